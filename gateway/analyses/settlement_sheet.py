@@ -13,7 +13,6 @@ from gateway.inputs.headers import ALIASES, check_units
 from gateway.inputs.tables import Table, read_table
 from gateway.quantities import QUANTITIES
 
-DAY = timedelta(days=1)
 _MOST_DAYS = 100_000
 _TIMES = ("day", "date", "time")
 _NOT_POINTS = ("no", "rainfall", "air_temp")  # numbers that often stand beside the points
@@ -36,7 +35,7 @@ class Survey:
     notices: list[str]
 
     def date(self, day: float) -> str | None:
-        return None if self.start is None else (self.start + day * DAY).date().isoformat()
+        return None if self.start is None else (self.start + timedelta(day)).date().isoformat()
 
     def when(self, day: float) -> str:
         return self.date(day) or f"day {day:g}"
@@ -135,4 +134,4 @@ def _days(table: Table, column: str) -> tuple[list[float | None], datetime | Non
     if start is None:
         return times, None
     start = start.replace(hour=0, minute=0, second=0, microsecond=0)
-    return [None if moment is None else (moment - start) / DAY for moment in moments], start
+    return [None if moment is None else (moment - start) / timedelta(days=1) for moment in moments], start

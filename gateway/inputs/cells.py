@@ -11,6 +11,8 @@ from datetime import datetime
 from functools import lru_cache
 from typing import TypeVar
 
+from gateway.durations import DAY
+
 T = TypeVar("T")
 
 EMPTY = {"", "-", "--", "–", "—", "/", "na", "n/a", "#n/a", "null"}
@@ -180,7 +182,7 @@ def _seconds(values: list[float | None]) -> list[float | None]:
 
 def _could_be_day_count(value: float) -> bool:
     """Whether this is a whole second between 2009 and 2064, in a spreadsheet's days since 1900."""
-    return 40_000 < value < 60_000 and abs(value * 86_400 - round(value * 86_400)) < 0.05
+    return 40_000 < value < 60_000 and abs(value * DAY - round(value * DAY)) < 0.05
 
 
 def _dates(cells: Sequence[str]) -> list[float | None]:

@@ -1,9 +1,9 @@
 """A survey sheet as readings for the running gateway."""
 
 from collections.abc import Mapping
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
-from gateway.analyses.settlement_sheet import DAY, Survey
+from gateway.analyses.settlement_sheet import Survey
 from gateway.errors import InputError
 from gateway.readings import LONGEST_NAME, MOST_AHEAD, Reading
 
@@ -23,8 +23,8 @@ def dated_rows(survey: Survey, name: str, start: date | None, now: float) -> dic
     if len(survey.points) > MOST_POINTS or sum(map(len, survey.points.values())) > MOST_ROWS:
         raise InputError(f"{name} has over {MOST_POINTS:,} points or {MOST_ROWS:,} readings. Split it")
     # By the wall clock, as the sheet's days are.
-    first = (datetime.min.replace(year=EARLIEST) - day_zero) / DAY  # noqa: DTZ901
-    last = (datetime.fromtimestamp(now + MOST_AHEAD) - day_zero) / DAY  # noqa: DTZ006
+    first = (datetime.min.replace(year=EARLIEST) - day_zero) / timedelta(days=1)  # noqa: DTZ901
+    last = (datetime.fromtimestamp(now + MOST_AHEAD) - day_zero) / timedelta(days=1)  # noqa: DTZ006
     rows = {}
     for point, series in survey.points.items():
         if len(point) > LONGEST_NAME:
@@ -34,7 +34,7 @@ def dated_rows(survey: Survey, name: str, start: date | None, now: float) -> dic
             raise InputError(f"{name}: {point} on {survey.when(series.days[-1])} is in the future. {fix}")
         if series.days[0] < first:
             raise InputError(f"{name}: {point} on {survey.when(series.days[0])} is before {EARLIEST}")
-        times = [round((day_zero + day * DAY).timestamp() * 1000) for day in series.days.tolist()]
+        times = [round((day_zero + timedelta(day)).timestamp() * 1000) for day in series.days.tolist()]
         rows[point] = dict(zip(times, series.values.tolist(), strict=True))
     return rows
 

@@ -7,9 +7,9 @@ from pydantic import BaseModel, Field
 from detector.settlement.forecast import Forecast
 from gateway.config.settings import Settings
 from gateway.config.settlement import Controls, control_of
+from gateway.durations import DAY
 from gateway.events import RANK, Severity
 from gateway.monitor.journal import Shelf
-from gateway.monitor.structure.area import DAY
 from gateway.monitor.structure.settlement_outlook import crossing_of, look_ahead
 from gateway.monitor.structure.settlement_series import SHELF, Point
 from gateway.readings import iso

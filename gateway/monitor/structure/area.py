@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from detector.network.model import Cause
+from gateway.durations import DAY
 from gateway.monitor.windows import RollingSum
-
-DAY = 86_400.0
 
 
 @dataclass(slots=True)

@@ -3,10 +3,11 @@
 from contextlib import suppress
 
 from detector.network.model import Cause, DynamicNetwork, ImpossibleEvidence
+from gateway.durations import DAY
 from gateway.events import RANK, Severity
 from gateway.monitor.notices import Notice
 from gateway.monitor.site import Site
-from gateway.monitor.structure.area import DAY, Area
+from gateway.monitor.structure.area import Area
 
 CAUSES_NAMED = 4
 ACTIONS: dict[Severity, str] = {

@@ -1,10 +1,11 @@
 """An area's risk level, I to V, and what to tell people about it."""
 
 from detector.risk.indexes import ACTIONS, INDEXES, NUMERALS
+from gateway.durations import DAY
 from gateway.events import RANK, Severity
 from gateway.monitor.notices import Notice
 from gateway.monitor.site import Site
-from gateway.monitor.structure.area import DAY, Area
+from gateway.monitor.structure.area import Area
 
 SEVERITY_OF_LEVEL: dict[int, Severity] = {2: "advisory", 3: "warning", 4: "critical", 5: "critical"}
 # An average must not hide one terrible index, so these alert whatever the level is.

@@ -7,10 +7,10 @@ from math import inf
 from typing import Self
 
 from gateway.config.settlement import Controls, control_of
+from gateway.durations import DAY, HOUR
 from gateway.monitor.devices import NEVER, Device, Sample
 from gateway.monitor.notices import is_worse
 from gateway.monitor.site import Part, Site
-from gateway.monitor.structure.area import DAY
 from gateway.monitor.structure.areas import Areas
 from gateway.monitor.structure.settlement_notices import forecast_notice, rate_notice
 from gateway.monitor.structure.settlement_outlook import crossing_of, look_ahead
@@ -21,7 +21,7 @@ TOTAL, RATE, FORECAST = "limit:settlement", "settlement_rate", "settlement_forec
 REVIEWS_A_TICK = 4  # each takes a millisecond or three
 REVIEW_EVERY = 900.0  # s at most, for a point that keeps reporting. It is saved as often.
 # Against chatter, an alert stands until readings this much newer than its last cause give none.
-RATE_STANDS, FORECAST_STANDS = 3 * 3600.0, 3 * DAY
+RATE_STANDS, FORECAST_STANDS = 3 * HOUR, 3 * DAY
 RESTATE_AFTER = DAY / 2
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from detector.arrays import Floats
 from detector.settlement.forecast import Forecast, forecast_settlement
 from gateway.config.settlement import Controls, control_of
-from gateway.monitor.structure.area import DAY
+from gateway.durations import DAY
 from gateway.monitor.structure.settlement_series import Point
 
 LEAST_DAYS = 3  # with a reading; fewer show no trend

@@ -7,8 +7,8 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 from statistics import median
 
+from gateway.durations import DAY
 from gateway.monitor.devices import NEVER
-from gateway.monitor.structure.area import DAY
 
 Level = tuple[float, float]  # a time, and mm then
 
