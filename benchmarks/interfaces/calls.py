@@ -1,9 +1,11 @@
 """The main Python calls. Memory is the peak of what Python and NumPy allocate, traced in a run of its own."""
 
 import tracemalloc
+from argparse import Namespace
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -12,15 +14,16 @@ import numpy as np
 from benchmarks.analyses.cost_cases import tunnels
 from benchmarks.analyses.risk import synthetic_days
 from benchmarks.interfaces import inputs
-from benchmarks.interfaces.cost import BATCH, INSTANT, PROMPT, Cost
-from benchmarks.report import timed
+from benchmarks.interfaces.cost import BATCH, INSTANT, PROMPT, Cost, compare
+from benchmarks.interfaces.site import running_site
+from benchmarks.report import Table, timed
 from detector import qpso
 from detector.cost import training as cost_training
 from detector.lssvm import LSSVM
 from detector.network import analysis, learning
 from detector.network.records import sample
 from detector.one_class_training import OneClassDetector
-from detector.risk import cases as risk_cases
+from detector.risk import training as risk_training
 from detector.risk.prediction import predict
 from detector.settlement.forecast import forecast_settlement
 from gateway.config.models import load_models
@@ -32,7 +35,13 @@ from gateway.store.reader import Reader, Selection
 Call = tuple[str, float, Callable[[], object]]  # its name, and the seconds allowed
 
 
-def costs(folder: Path, scale: int, rounds: int) -> Iterator[Cost]:
+def run(options: Namespace) -> Iterator[Table]:
+    yield compare("Python calls", partial(_costs, rounds=options.rounds))
+
+
+def _costs(folder: Path, scale: int, rounds: int) -> Iterator[Cost]:
+    with running_site(folder, scale):
+        pass  # it leaves a record to read
     for name, allowed, call in (*_gateway_calls(folder), *_detector_calls(scale)):
         seconds = [timed(call)]
         if seconds[0] < INSTANT:
@@ -76,7 +85,7 @@ def _detector_calls(scale: int) -> list[Call]:
         ("OneClassDetector.fit", BATCH, lambda: OneClassDetector().fit(normal)),
         ("LSSVM.fit", PROMPT, lambda: LSSVM().fit(few, few.sum(axis=1))),
         ("qpso.minimise", PROMPT, lambda: qpso.minimise(lambda x: float(x @ x), [(-5, 5)] * 2 * scale)),
-        ("risk.cases.fit", BATCH, lambda: risk_cases.fit(cases)),
+        ("risk.training.fit", BATCH, lambda: risk_training.fit(cases)),
         ("risk.prediction.predict", PROMPT, lambda: predict(models.risk, cases.values)),
         ("cost.training.fit", BATCH, lambda: cost_training.fit(projects, costs)),
         ("CostModel.predict", INSTANT, lambda: cost_model.predict(projects)),

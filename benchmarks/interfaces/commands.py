@@ -1,31 +1,30 @@
-"""Each command as a process of its own, start-up included. They run in order, and some undo others."""
+"""The commands that work on a running site. They run in order, and some undo others."""
 
+import re
 import shlex
-import subprocess
-import time
+from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import psutil
 from typer.main import get_command
 
-from benchmarks.gateway.contender import resident_peak
-from benchmarks.interfaces.cost import BATCH, PROMPT, Cost
+from benchmarks.interfaces import analyses
+from benchmarks.interfaces.cost import BATCH, PROMPT, Cost, compare
 from benchmarks.interfaces.inputs import SURVEYS, days_ago
-from benchmarks.interfaces.site import Site
-from detector.model_file import starter_path
+from benchmarks.interfaces.processes import time_command, time_script
+from benchmarks.interfaces.site import Site, running_site
+from benchmarks.report import Table
 from gateway.cli.main import app
+from gateway.cli.terminal import notify
 from gateway.readings import iso
-from tests.live import COMMAND, Client, output_of
+from tests.live import Client, output_of
 from tests.servers import HOST, free_port
 from tests.web.client import PASSWORD
 
 DEVICES = 5  # with a login
 RESTART = 3.0  # s
-LONGEST = 600.0  # s
 
-# A line is the command, a colon, and its arguments. What stands in brackets names a variant.
 OPERATING = """
 init: new-site
 check: --broker {broker}
@@ -64,44 +63,23 @@ device remove: new --data devices
 hold add: --since {began} --reason 'An inquiry'
 hold:
 hold list:
-risk predict: risk.csv
-network query: --given C12=yes --slice {slices}
-network forecast: --given C12=yes --slices {slices}
-network sensitivity: --slice {slices}
-network diagnose: --slice {slices}
-network validate:
-network coupling: accidents.csv
-network convert: {network} --out converted.json
-cost template:
 """
 LONG = """
 hold export: 1 held.zip
 export (readings, csv): readings
 export (readings, jsonl): readings --format jsonl
 export (alerts): alerts
+settlement import: settlement.csv --start {day_0}
 report: --since {began} --output report.html
 report (weekly): --weekly --output weekly.html
-settlement import: settlement.csv --start {day_0}
 backup: backup.zip
 backup (restore): backup.zip --restore --data restored
-replay: recording.csv
-anomaly train: recording.csv
-anomaly evaluate: recording.csv
-anomaly experiments: --rows {rows}
-risk train: risk.csv
-risk evaluate: risk.csv
-network rules: records.csv
-network learn: records.csv
-settlement forecast: settlement.csv
-settlement backtest: settlement.csv
-cost train: cost.csv
-cost evaluate: cost.csv
 simulate: recording.csv --speed inf --broker {broker} --config elsewhere.toml
 """
 AFTERWARDS = """
 hold release: 1
-cost predict: cost.csv
 """
+SCRIPTS = {OPERATING: PROMPT, LONG: BATCH, AFTERWARDS: PROMPT}
 # These never end, so each is timed until it has printed the words.
 ENDLESS = {
     "watch: --broker {broker}": "Watching",
@@ -110,22 +88,30 @@ ENDLESS = {
 }
 
 
-def every(command: Any = None, name: str = "") -> Iterator[str]:
-    command = command or get_command(app)
+def run(_: Namespace) -> Iterator[Table]:
+    lines = "\n".join([*SCRIPTS, *ENDLESS, *analyses.SCRIPTS])
+    for name in sorted(
+        {*_every(get_command(app))} - {*re.findall(r"^([a-z ]+)(?::| \()", lines, re.MULTILINE)}
+    ):
+        notify(f"{name} is not timed")
+    yield compare("The operator's commands", _costs)
+
+
+def _every(command: Any, name: str = "") -> Iterator[str]:
     if not hasattr(command, "commands") or command.invoke_without_command:
         yield name
     for word, each in getattr(command, "commands", {}).items():
-        yield from every(each, f"{name} {word}".strip())
+        yield from _every(each, f"{name} {word}".strip())
 
 
-def costs(site: Site) -> Iterator[Cost]:
-    folder, names = site.gateway.folder, _prepare(site)
-    for script, allowed in ((OPERATING, PROMPT), (LONG, BATCH), (AFTERWARDS, PROMPT)):
-        for line in script.format(**names).strip().splitlines():
-            yield _cost(line, allowed, folder)
-    for line, words in ENDLESS.items():
-        ports = {name: f"{HOST}:{free_port()}" for name in ("mqtt", "http")}
-        yield _cost(line.format(**names, **ports), RESTART, folder, until=words)
+def _costs(folder: Path, scale: int) -> Iterator[Cost]:
+    with running_site(folder, scale) as site:
+        names, password = _prepare(site), folder / "password"
+        for script, allowed in SCRIPTS.items():
+            yield from time_script(script.format(**names), allowed, folder, password)
+        for line, words in ENDLESS.items():
+            ports = {name: f"{HOST}:{free_port()}" for name in ("mqtt", "http")}
+            yield time_command(line.format(**names, **ports), RESTART, folder, password, until=words)
 
 
 def _prepare(site: Site) -> dict[str, object]:
@@ -146,32 +132,6 @@ def _prepare(site: Site) -> dict[str, object]:
         "alert": site.alerts[-1],
         "battery": battery,
         "began": iso(site.began),
-        "day_0": days_ago(SURVEYS + 1),  # a day off from what the route took, so that every row is news
+        "day_0": days_ago(SURVEYS),
         "device": device,
-        "network": shlex.quote(str(starter_path("network"))),
-        "slices": 20 * site.scale,
-        "rows": 500 * site.scale,
     }
-
-
-def _cost(line: str, allowed: float, folder: Path, until: str | None = None) -> Cost:
-    title, _, arguments = line.partition(":")
-    name, bracket, variant = title.partition(" (")
-    command, log = [*COMMAND, *name.split(), *shlex.split(arguments)], folder / "command.log"
-    with log.open("wb") as errors, (folder / "password").open("rb") as typed:
-        began, peak = time.perf_counter(), 0.0
-        process = psutil.Popen(command, cwd=folder, stdin=typed, stdout=subprocess.DEVNULL, stderr=errors)
-        try:
-            while process.poll() is None and not (until and until in log.read_text(encoding="utf-8")):
-                if time.perf_counter() - began > LONGEST:
-                    raise RuntimeError(f"`{line}` is still running after {LONGEST:g} s")
-                peak = max(peak, resident_peak(process))
-                time.sleep(0.005)
-            seconds = time.perf_counter() - began
-            if process.returncode:
-                raise RuntimeError(f"`{line}` failed:\n{log.read_text(encoding='utf-8')}")
-        finally:
-            if process.poll() is None:
-                process.terminate()
-                process.wait()
-    return Cost(name, bracket.strip() + variant, allowed, seconds, peak)

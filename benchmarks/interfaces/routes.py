@@ -1,6 +1,11 @@
-"""Each route, timed at the client. Memory is the gateway's peak during the request."""
+"""Each route, timed at the client. Memory is the gateway's peak during the request.
 
+Its time on the event loop is the most by which it could delay an SOS.
+"""
+
+from argparse import Namespace
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -10,9 +15,11 @@ import httpx
 
 from benchmarks import crew
 from benchmarks.gateway.contender import peak_megabytes
-from benchmarks.interfaces.cost import INSTANT, PROMPT, Cost
+from benchmarks.interfaces.cost import INSTANT, PROMPT, Cost, compare
 from benchmarks.interfaces.inputs import SURVEYS, days_ago
-from benchmarks.interfaces.site import Site
+from benchmarks.interfaces.site import Site, running_site
+from benchmarks.report import Table
+from gateway.cli.terminal import notify
 from tests.web.client import PASSWORD, User, first
 
 PLAIN = "site overview muster workers zones devices rescue state alerts history tags roster inspection me"
@@ -28,28 +35,50 @@ class Client:
     def call(self, route: str, variant: str = "", allowed: float = INSTANT, **request: Any) -> Cost:
         """What only reads is asked several times, for the median."""
         method, path = route.format(**self.names).split()
-        process, seconds = self._site.gateway.process, []
+        process, seconds, on_loop = self._site.gateway.process, [], []
         Path(f"/proc/{process.pid}/clear_refs").write_text(RESET_PEAK)
         for _ in range(self._rounds if method == "GET" else 1):
-            began = perf_counter()
+            used, began = _loop_seconds(process.pid), perf_counter()
             if path == "/api/events":
                 with self._user.events(overview=True) as messages:
                     first(messages, "overview")
             else:
                 self.answer = self._user.request(method, path, **request)
             seconds.append(perf_counter() - began)
+            on_loop.append(_loop_seconds(process.pid) - used)
             if self.answer.is_error:
                 raise RuntimeError(f"{route}: {self.answer.status_code} {self.answer.text}")
-        return Cost(route, variant, allowed, median(seconds), peak_megabytes(process))
+        return Cost(
+            route, variant, allowed, median(seconds), peak_megabytes(process), {"loop": median(on_loop)}
+        )
 
 
-def every(site: Site) -> list[str]:
+def run(options: Namespace) -> Iterator[Table]:
+    yield compare("Routes", partial(_costs, rounds=options.rounds))
+
+
+def _costs(folder: Path, scale: int, rounds: int) -> Iterator[Cost]:
+    with running_site(folder, scale) as site:
+        untimed = set(_every(site))
+        for cost in _visit(site, rounds):
+            untimed.discard(cost.interface)
+            yield cost
+    for route in sorted(untimed):
+        notify(f"{route} is not timed")
+
+
+def _loop_seconds(pid: int) -> float:
+    """The processor time of the main thread alone."""
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e9
+
+
+def _every(site: Site) -> list[str]:
     with User(site.gateway, site.tokens["admin"]) as admin:
         paths = admin.read("openapi.json")["paths"]
     return [f"{method.upper()} {path}" for path, methods in paths.items() for method in methods]
 
 
-def costs(site: Site, rounds: int) -> Iterator[Cost]:
+def _visit(site: Site, rounds: int) -> Iterator[Cost]:
     for token, script in (
         (site.tokens["medic"], _reading),
         (site.tokens["admin"], _acting),
