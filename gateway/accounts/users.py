@@ -48,32 +48,33 @@ def find_account(database: sqlite3.Connection, name: str) -> Account | None:
     return Account(row[0], Role(row[1]), row[2]) if row else None
 
 
+def all_users(folder: Path) -> list[User]:
+    with closing(connect(folder)) as database:
+        users = database.execute("SELECT name, role, password_hash FROM users ORDER BY name").fetchall()
+        tokens = database.execute(
+            "SELECT user, id, label, created FROM keys WHERE kind = 'token' ORDER BY id"
+        ).fetchall()
+    return [
+        User(
+            name=name,
+            role=role,
+            has_password=password_hash is not None,
+            tokens=[
+                Token(id=number, label=label, created=iso(created))
+                for user, number, label, created in tokens
+                if user == name
+            ],
+        )
+        for name, role, password_hash in users
+    ]
+
+
 class Users:
     """The accounts of a data folder, as `by` changes them."""
 
     def __init__(self, folder: Path, by: Caller) -> None:
         self._folder = folder
         self._by = by
-
-    def all(self) -> list[User]:
-        with closing(connect(self._folder)) as database:
-            users = database.execute("SELECT name, role, password_hash FROM users ORDER BY name").fetchall()
-            tokens = database.execute(
-                "SELECT user, id, label, created FROM keys WHERE kind = 'token' ORDER BY id"
-            ).fetchall()
-        return [
-            User(
-                name=name,
-                role=role,
-                has_password=password_hash is not None,
-                tokens=[
-                    Token(id=number, label=label, created=iso(created))
-                    for user, number, label, created in tokens
-                    if user == name
-                ],
-            )
-            for name, role, password_hash in users
-        ]
 
     def add(self, name: str, role: Role, password: str | None) -> None:
         """With no password it is a program's account, which only its tokens open."""

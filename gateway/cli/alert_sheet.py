@@ -1,7 +1,7 @@
 """One alert on the terminal: what to do, the rescue sheet if people are trapped, and its history."""
 
-from gateway.cli.operating import Row, ago, metres, print_table, say
-from gateway.cli.terminal import STYLES, local_time
+from gateway.cli.control import Row
+from gateway.cli.terminal import STYLES, ago, local_time, metres, print_table, say
 from gateway.quantities import QUANTITIES
 from gateway.store.history import AlertHistory, Step
 

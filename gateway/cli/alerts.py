@@ -4,11 +4,10 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.control import fetch
-from gateway.cli.evacuate import Force, Outcome, end_evacuation
-from gateway.cli.operating import By, Row, ago, carry_out, hands_over, new_group, print_table, say
-from gateway.cli.options import DEFAULT_DATA, Config, Data, Json
-from gateway.cli.terminal import STYLES, print_json
+from gateway.cli.control import Row, fetch
+from gateway.cli.desk import Desk, Operator, at_desk, hands_over, new_group
+from gateway.cli.evacuate import Force, Outcome, give_all_clear, under_way
+from gateway.cli.terminal import STYLES, ago, print_json, print_table, say
 
 app = new_group()
 
@@ -17,18 +16,13 @@ Note = Annotated[str | None, typer.Option(help="A comment for the record.")]
 
 
 @app.callback()
-def alerts(
-    context: typer.Context,
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    by: By = None,
-    json: Json = False,
-) -> None:
+@at_desk
+def alerts(operator: Operator, context: typer.Context) -> None:
     """List the open alerts, most urgent first, or act on one."""
     if hands_over(context):
         return
-    found = fetch(data, "alerts")
-    if json:
+    found = fetch(operator.folder, "alerts")
+    if operator.json:
         print_json(found)
         return
     if found["alerts"]:
@@ -60,81 +54,58 @@ def _print_alerts(events: list[Row]) -> None:
 
 
 @app.command()
-def show(
-    alert: Id, data: Data = DEFAULT_DATA, config: Config = None, by: By = None, json: Json = False
-) -> None:
+@at_desk
+def show(desk: Desk, alert: Id) -> None:
     """Show an alert's history or rescue sheet. It reads the record, and needs no running gateway."""
     from gateway.cli.alert_sheet import print_sheet
     from gateway.store.history import alert_history
 
-    history = alert_history(data, alert)
-    if json:
+    history = alert_history(desk.folder, alert)
+    if desk.json:
         print_json(history)
     else:
         print_sheet(history)
 
 
 @app.command()
-def ack(
-    alert: Id,
-    note: Note = None,
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    by: By = None,
-    json: Json = False,
-) -> None:
+@at_desk
+def ack(operator: Operator, alert: Id, note: Note = None) -> None:
     """Say that you are dealing with it, which stops it from escalating."""
-    carry_out({"do": "acknowledge", "alert": alert, "note": note}, f"Acknowledged {alert}.", data, by, json)
+    operator.carry_out({"do": "acknowledge", "alert": alert, "note": note}, f"Acknowledged {alert}.")
 
 
 @app.command()
+@at_desk
 def shelve(
+    operator: Operator,
     alert: Id,
     minutes: Annotated[float, typer.Option(help="When it sounds again; at most 480.")] = 30,
     note: Note = None,
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    by: By = None,
-    json: Json = False,
 ) -> None:
     """Silence an alert for a while. An emergency cannot be shelved."""
     command = {"do": "shelve", "alert": alert, "minutes": minutes, "note": note}
-    carry_out(command, f"Shelved {alert} for {minutes:g} min.", data, by, json)
+    operator.carry_out(command, f"Shelved {alert} for {minutes:g} min.")
 
 
 @app.command()
-def unshelve(
-    alert: Id, data: Data = DEFAULT_DATA, config: Config = None, by: By = None, json: Json = False
-) -> None:
+@at_desk
+def unshelve(operator: Operator, alert: Id) -> None:
     """Let a shelved alert sound again."""
-    carry_out({"do": "unshelve", "alert": alert}, f"Unshelved {alert}.", data, by, json)
+    operator.carry_out({"do": "unshelve", "alert": alert}, f"Unshelved {alert}.")
 
 
 @app.command()
-def comment(
-    alert: Id,
-    text: Annotated[str, typer.Argument(metavar="TEXT")],
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    by: By = None,
-    json: Json = False,
-) -> None:
+@at_desk
+def comment(operator: Operator, alert: Id, text: Annotated[str, typer.Argument(metavar="TEXT")]) -> None:
     """Add a note to an alert's history."""
-    carry_out({"do": "comment", "alert": alert, "note": text}, f"Noted on {alert}.", data, by, json)
+    operator.carry_out({"do": "comment", "alert": alert, "note": text}, f"Noted on {alert}.")
 
 
 @app.command()
-def close(
-    alert: Id,
-    outcome: Outcome,
-    force: Force = False,
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    by: By = None,
-    json: Json = False,
-) -> None:
+@at_desk
+def close(operator: Operator, alert: Id, outcome: Outcome, force: Force = False) -> None:
     """End an emergency, and record its outcome."""
-    if any(found["id"].startswith(alert.strip().lower()) for found in fetch(data, "muster")["evacuations"]):
-        end_evacuation(outcome, alert, force, data, config, by, json)
+    if evacuations := under_way(fetch(operator.folder, "muster"), alert):
+        give_all_clear(operator, alert, evacuations[0]["of"], outcome, force)
     else:
-        carry_out({"do": "close", "alert": alert, "outcome": outcome}, f"Closed {alert}.", data, by, json)
+        operator.carry_out({"do": "close", "alert": alert, "outcome": outcome}, f"Closed {alert}.")

@@ -6,19 +6,17 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.operating import say
-from gateway.cli.options import DEFAULT_DATA, Config, Data, Json
-from gateway.cli.terminal import local_time, print_json, progress
+from gateway.cli.desk import Desk, at_desk
+from gateway.cli.terminal import local_time, print_json, progress, say
 
 
+@at_desk
 def backup(
+    desk: Desk,
     file: Annotated[Path, typer.Argument(help="A new file, or with --restore an earlier backup.")],
     restore: Annotated[
         bool, typer.Option("--restore", help="Put FILE's contents in place. The gateway must be stopped.")
     ] = False,
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    json: Json = False,
 ) -> None:
     """Copy the record and all logins to one file, also while the gateway runs, or restore them."""
     from gateway.config.file import load_settings
@@ -26,10 +24,10 @@ def backup(
     from gateway.store.upkeep import GB
 
     if restore:
-        copy = copies.restore(data, file, _show)
+        copy = copies.restore(desk.folder, file, _show)
     else:
-        copy = copies.back_up(data, file, load_settings(config).storage.free_gb * GB, _show)
-    if json:
+        copy = copies.back_up(desk.folder, file, load_settings(desk.config).storage.free_gb * GB, _show)
+    if desk.json:
         print_json(copy)
         return
     contents = f"{copy.bytes / 1e6:,.1f} MB, {copy.readings:,} readings"
@@ -37,7 +35,9 @@ def backup(
     contents += f", with {', '.join(copy.logins)}" if copy.logins else ""
     if not restore:
         say(f"Backed up to {file} and checked: {contents}.")
-        say("It holds health data and the site's secrets, so keep it as you would a key.")
+        say(
+            f"{_access_to(file)} It holds health data and the site's private keys: keep it as you would a key."
+        )
         return
     say(f"Restored from {file}: {contents}.")
     if copy.set_aside:
@@ -45,6 +45,12 @@ def backup(
     say("The muster and the open alerts are as they were then. Check both after starting the gateway.")
     if copy.logins:
         say("So are the logins: remove again any account, token or device that was revoked since.")
+
+
+def _access_to(file: Path) -> str:
+    """A memory stick's file system may have no owners."""
+    is_open = file.stat().st_mode & 0o077
+    return "ITS DISK LETS OTHER USERS READ IT." if is_open else "Only its owner can read it."
 
 
 def _show(pulse: Iterable[None], doing: str) -> Iterable[None]:

@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.operating import Area, By, Row, carry_out, say
-from gateway.cli.options import DEFAULT_DATA, Config, Data, Json
+from gateway.cli.control import Row
+from gateway.cli.desk import Operator, at_desk
+from gateway.cli.options import Area
+from gateway.cli.terminal import say
 from gateway.errors import InputError
 
 
@@ -28,7 +30,9 @@ DONE = {
 STEP_OF = {"start": Step.CLEAR, "advance": Step.FIRE, "gas": Step.REENTER}
 
 
+@at_desk
 def blast(
+    operator: Operator,
     step: Step,
     area: Area = None,
     start: Annotated[
@@ -40,10 +44,6 @@ def blast(
     gas: Annotated[
         list[str] | None, typer.Option(metavar="co=12", help="reenter: a hand-held reading; repeatable.")
     ] = None,
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    by: By = None,
-    json: Json = False,
 ) -> None:
     """Take a heading through its blast cycle: clear, fire, ventilate, reenter."""
     options: Row = {"start": start, "advance": advance, "gas": _readings(gas) if gas else None}
@@ -51,24 +51,22 @@ def blast(
     for key in given:
         if step is not STEP_OF[key]:
             raise InputError(f"--{key} belongs to `blast {STEP_OF[key]}`")
-    events = carry_out({"do": "blast", "step": step, "area": area, **given}, DONE[step], data, by, json)
+    events = operator.carry_out({"do": "blast", "step": step, "area": area, **given}, DONE[step])
     standing = [event for event in events if event["kind"] == "blast" and event["state"] != "cleared"]
-    if standing and not json:
+    if standing and not operator.json:
         say(f"{standing[-1]['message']}. {standing[-1]['action']}.")
 
 
+@at_desk
 def face(
+    operator: Operator,
     metres: Annotated[float, typer.Argument(metavar="METRES", help="From the portal.")],
     area: Area = None,
     new: Annotated[bool, typer.Option("--new", help="The gateway does not know this heading yet.")] = False,
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    by: By = None,
-    json: Json = False,
 ) -> None:
     """Record where a heading's face is."""
     done = f"The face{f' of {area}' if area else ''} is at {metres:g} m."
-    carry_out({"do": "face", "position": metres, "area": area, "new": new}, done, data, by, json)
+    operator.carry_out({"do": "face", "position": metres, "area": area, "new": new}, done)
 
 
 def _readings(pairs: list[str]) -> dict[str, float]:

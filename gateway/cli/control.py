@@ -6,19 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from gateway.errors import InputError
+from gateway.web.access import LARGEST_BODY, NotRunning, find_access
+
+Row = dict[str, Any]
 
 ANSWER_WITHIN, UPLOAD_WITHIN = 30.0, 300.0  # s
-LARGEST_UPLOAD = 8_000_000  # bytes, as the gateway takes
 
 
-def send(folder: Path, command: dict[str, Any]) -> list[dict[str, Any]]:
+def send(folder: Path, command: Row) -> list[Row]:
     """Carry out one of `gateway.commands`, and give the alert events that it caused."""
-    events: list[dict[str, Any]] = _call(folder, "POST", "commands", json.dumps(command).encode())["events"]
+    events: list[Row] = _call(folder, "POST", "commands", json.dumps(command).encode())["events"]
     return events
 
 
 def fetch(folder: Path, path: str) -> Any:
-    """`path` is `alerts`, `muster` or `state`."""
+    """`path` is a route under /api, such as `muster`."""
     return _call(folder, "GET", path)
 
 
@@ -28,11 +30,11 @@ def upload(folder: Path, path: str, file: Path, query: dict[str, str | None]) ->
 
     try:
         with file.open("rb") as opened:
-            content = opened.read(LARGEST_UPLOAD + 1)
+            content = opened.read(LARGEST_BODY + 1)
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}") from None
-    if len(content) > LARGEST_UPLOAD:
-        raise InputError(f"{file} is over {LARGEST_UPLOAD / 1e6:g} MB. Split it")
+    if len(content) > LARGEST_BODY:
+        raise InputError(f"{file} is over {LARGEST_BODY / 1e6:g} MB. Split it")
     given = {key: value for key, value in {"name": file.name, **query}.items() if value is not None}
     address = f"{path}?{urlencode(given, errors='replace')}"
     return _call(folder, "POST", address, content, "application/octet-stream", UPLOAD_WITHIN)
@@ -49,8 +51,6 @@ def _call(
     # Unlike urllib, http.client follows no proxy setting and no redirect, which would give the token away.
     from http.client import HTTPConnection, HTTPException
     from urllib.parse import urlsplit
-
-    from gateway.web.access import NotRunning, find_access
 
     access = find_access(folder)
     headers = {"Authorization": f"Bearer {access.token}", "Content-Type": kind}

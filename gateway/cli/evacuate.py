@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.control import fetch
-from gateway.cli.operating import Area, By, Row, carry_out, hands_over, new_group, say
-from gateway.cli.options import DEFAULT_DATA, Config, Data, Json
+from gateway.cli.control import Row, fetch
+from gateway.cli.desk import Operator, at_desk, hands_over, new_group
+from gateway.cli.head_count import print_evacuations
+from gateway.cli.options import Area
 from gateway.errors import InputError
 
 app = new_group()
@@ -16,15 +17,13 @@ Force = Annotated[bool, typer.Option("--force", help="End an evacuation though p
 
 
 @app.callback()
+@at_desk
 def evacuate(
+    operator: Operator,
     context: typer.Context,
     area: Area = None,
     zone: Annotated[list[int] | None, typer.Option(metavar="N", help="Only this zone; repeatable.")] = None,
     reason: Annotated[str | None, typer.Option(help="Why.")] = None,
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    by: By = None,
-    json: Json = False,
 ) -> None:
     """Order everyone out of the site, an area or zones. It acts at once."""
     if hands_over(context):
@@ -32,40 +31,34 @@ def evacuate(
             raise InputError("--area, --zone and --reason start an evacuation. Name the one to end by its id")
         return
     command = {"do": "evacuate", "area": area, "zones": zone or [], "reason": reason}
-    carry_out(command, "Evacuation ordered. Follow it with `tunnelguard muster`.", data, by, json)
-    if not json:
-        print_evacuations(fetch(data, "muster"))
+    operator.carry_out(command, "Evacuation ordered. Follow it with `tunnelguard muster`.")
+    if not operator.json:
+        print_evacuations(fetch(operator.folder, "muster"))
 
 
-@app.command("end")
-def end_evacuation(
+@app.command()
+@at_desk
+def end(
+    operator: Operator,
     outcome: Outcome,
     alert: Annotated[str | None, typer.Argument(metavar="[ID]", help="Which, if there are several.")] = None,
     force: Force = False,
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    by: By = None,
-    json: Json = False,
 ) -> None:
     """Give the all-clear, once everyone is accounted for."""
-    evacuation = _choose(fetch(data, "muster")["evacuations"], alert or "")
-    command = {"do": "close", "alert": alert or evacuation["id"], "outcome": outcome, "force": force}
-    carry_out(command, f"All clear: the evacuation of {evacuation['of']} has ended.", data, by, json)
-
-
-def print_evacuations(muster: Row) -> None:
-    from gateway.events import SHORT_ID
-
-    for evacuation in muster["evacuations"]:
-        label = f"EVACUATION of {evacuation['of']} ({evacuation['id'][:SHORT_ID]})"
-        say(f"{label}: {evacuation['remaining']} still inside", "bold red")
-
-
-def _choose(evacuations: list[Row], start: str) -> Row:
-    found = [evacuation for evacuation in evacuations if evacuation["id"].startswith(start.strip().lower())]
-    if not evacuations:
+    muster = fetch(operator.folder, "muster")
+    if not muster["evacuations"]:
         raise InputError("no evacuation is under way")
-    if len(found) != 1:
-        choices = "; ".join(f"{evacuation['id']} for {evacuation['of']}" for evacuation in evacuations)
+    if len(found := under_way(muster, alert or "")) != 1:
+        choices = "; ".join(f"{each['id']} for {each['of']}" for each in muster["evacuations"])
         raise InputError(f"give the id of the evacuation to end: {choices}")
-    return found[0]
+    give_all_clear(operator, alert or found[0]["id"], found[0]["of"], outcome, force)
+
+
+def under_way(muster: Row, start: str) -> list[Row]:
+    """The evacuations whose id starts so."""
+    return [each for each in muster["evacuations"] if each["id"].startswith(start.strip().lower())]
+
+
+def give_all_clear(operator: Operator, alert: str, place: str, outcome: str, force: bool) -> None:
+    command = {"do": "close", "alert": alert, "outcome": outcome, "force": force}
+    operator.carry_out(command, f"All clear: the evacuation of {place} has ended.")

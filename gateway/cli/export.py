@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gateway.cli.options import DEFAULT_DATA, Config, Data, seconds_of
+from gateway.cli.control import Row
+from gateway.cli.desk import Desk, at_desk
+from gateway.cli.options import Since, seconds_of
 from gateway.cli.terminal import progress
 from gateway.errors import InputError
 
 if TYPE_CHECKING:
     from gateway.store.reader import Reader, Selection, StoredReading
-
-Row = dict[str, Any]
 
 
 class What(StrEnum):
@@ -29,15 +29,14 @@ class Format(StrEnum):
     JSONL = "jsonl"
 
 
+@at_desk
 def export(
+    desk: Desk,
     what: What,
-    format: Annotated[Format, typer.Option(help="CSV, or one JSON object a line.")] = Format.CSV,
+    format: Annotated[Format, typer.Option(help="jsonl, like --json, is one object a line.")] = Format.CSV,
     device: Annotated[str | None, typer.Option(help="Only this device.")] = None,
-    since: Annotated[str | None, typer.Option(metavar="TIME", help="From this ISO 8601 time on.")] = None,
+    since: Since = None,
     until: Annotated[str | None, typer.Option(metavar="TIME", help="Before this time.")] = None,
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    json: Annotated[bool, typer.Option("--json", help="The same as --format jsonl.")] = False,
 ) -> None:
     """Write the stored readings or alert events to standard output, also while the gateway runs."""
     from gateway.events import AlertEvent
@@ -46,7 +45,7 @@ def export(
     selection = Selection(device, seconds_of("--since", since), seconds_of("--until", until))
     if selection.start is not None and not selection.covers(selection.start):
         raise InputError(f"--until ({until}) must be later than --since ({since})")
-    with closing(Reader(data)) as reader:
+    with closing(Reader(desk.folder)) as reader:
         if what is What.READINGS:
             total, rows = reader.last_id("readings"), _readings(reader.readings(selection))
             columns = ["time", "device", *reader.fields()]
@@ -54,7 +53,7 @@ def export(
             total, columns, rows = 0, list(AlertEvent.model_fields), _alerts(reader, selection)
         if not sys.stdout.isatty():
             rows = iter(progress(rows, total if total and selection == Selection() else None, "Exporting"))
-        if json or format is Format.JSONL:
+        if desk.json or format is Format.JSONL:
             _write_jsonl(rows)
         else:
             _write_csv(rows, columns)
@@ -73,11 +72,7 @@ def _alerts(reader: "Reader", selection: "Selection") -> Iterator[Row]:
 
     for entry in reader.entries("alert"):
         event = from_json(entry.body)
-        if selection.covers(entry.time) and selection.device in (
-            None,
-            event["device"] or "",
-            *event["devices"],
-        ):
+        if selection.covers(entry.time) and selection.device in (None, event["device"], *event["devices"]):
             yield event
 
 

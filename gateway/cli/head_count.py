@@ -1,7 +1,7 @@
 """The muster on the terminal."""
 
-from gateway.cli.evacuate import print_evacuations
-from gateway.cli.operating import Row, ago, metres, print_table, say
+from gateway.cli.control import Row
+from gateway.cli.terminal import ago, metres, print_table, say
 
 HEADER = ("STATUS", "NAME", "ID", "TAG", "AREA", "AT", "TO FACE", "LOCATED", "RECEIVED", "ANSWERED", "OUT")
 STYLES = {"missing": "bold red", "refuge": "yellow", "out": "dim"}
@@ -21,6 +21,14 @@ def print_muster(muster: Row, everyone: bool) -> None:
     if shown := [line for line in people if everyone or line["status"] != "out" or line["evacuated"]]:
         say()
         print_table([HEADER, *map(_cells, shown)], [STYLES.get(line["status"]) for line in shown])
+
+
+def print_evacuations(muster: Row) -> None:
+    from gateway.events import SHORT_ID
+
+    for evacuation in muster["evacuations"]:
+        label = f"EVACUATION of {evacuation['of']} ({evacuation['id'][:SHORT_ID]})"
+        say(f"{label}: {evacuation['remaining']} still inside", "bold red")
 
 
 def _cells(line: Row) -> tuple[str | None, ...]:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gateway.cli.operating import By, actor, hands_over, new_group, print_table, say
-from gateway.cli.options import DEFAULT_DATA, Config, Data, Json, seconds_of
-from gateway.cli.terminal import local_time, notify, print_json, progress
+from gateway.cli.desk import Desk, Operator, at_desk, hands_over, new_group
+from gateway.cli.options import Since, seconds_of
+from gateway.cli.terminal import local_time, notify, print_json, print_table, progress, say
 from gateway.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,25 +21,22 @@ Number = Annotated[int, typer.Argument(metavar="ID", help="As `hold list` shows 
 
 
 @app.callback()
-def hold(
-    context: typer.Context, data: Data = DEFAULT_DATA, config: Config = None, json: Json = False
-) -> None:
+@at_desk
+def hold(desk: Desk, context: typer.Context) -> None:
     """Keep all of an incident's period from being deleted, and export it."""
     if not hands_over(context):
-        show_holds(data, config, json)
+        _print_holds(desk)
 
 
 @app.command()
+@at_desk
 def add(
-    since: Annotated[str, typer.Option(metavar="TIME", help="From this ISO 8601 time on.")],
+    operator: Operator,
+    since: Since,
     reason: Annotated[str, typer.Option(help="What happened.")],
     until: Annotated[
         str | None, typer.Option(metavar="TIME", help="Before this time, which may be to come. Default: now.")
     ] = None,
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    by: By = None,
-    json: Json = False,
 ) -> None:
     """Hold a period until someone releases it."""
     from gateway.store.holds import add_hold, is_thinned
@@ -49,19 +46,24 @@ def add(
         raise InputError(f"--since ({since}) must be earlier than --until ({until or 'now'}), and after 1970")
     if not 0 < len(reason.strip()) <= LONGEST_REASON:
         raise InputError(f"--reason must have 1 to {LONGEST_REASON:,} characters")
-    added = add_hold(data, start, end, reason.strip(), actor(by))
-    if is_thinned(data, start):
+    added = add_hold(operator.folder, start, end, reason.strip(), operator.name)
+    if is_thinned(operator.folder, start):
         notify("Some readings of that period are deleted already. What is left of it is held.")
-    _report(added, "keeps", json)
+    operator.tell(f"Hold {added.id} keeps {_period(added)}.", added)
 
 
 @app.command("list")
-def show_holds(data: Data = DEFAULT_DATA, config: Config = None, json: Json = False) -> None:
+@at_desk
+def show_holds(desk: Desk) -> None:
     """Every hold, released ones too."""
+    _print_holds(desk)
+
+
+def _print_holds(desk: Desk) -> None:
     from gateway.store.holds import list_holds
 
-    holds = list_holds(data)
-    if json:
+    holds = list_holds(desk.folder)
+    if desk.json:
         print_json(holds)
     elif not holds:
         say("No period is held.")
@@ -74,23 +76,18 @@ def show_holds(data: Data = DEFAULT_DATA, config: Config = None, json: Json = Fa
 
 
 @app.command()
-def release(
-    number: Number, data: Data = DEFAULT_DATA, config: Config = None, by: By = None, json: Json = False
-) -> None:
+@at_desk
+def release(operator: Operator, number: Number) -> None:
     """End a hold. What is past its age is then deleted within minutes."""
     from gateway.store.holds import release_hold
 
-    _report(release_hold(data, number, actor(by)), "no longer keeps", json)
+    released = release_hold(operator.folder, number, operator.name)
+    operator.tell(f"Hold {number} no longer keeps {_period(released)}.", released)
 
 
 @app.command()
-def export(
-    number: Number,
-    file: Annotated[Path, typer.Argument(help="A new zip file.")],
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    json: Json = False,
-) -> None:
+@at_desk
+def export(desk: Desk, number: Number, file: Annotated[Path, typer.Argument(help="A new zip file.")]) -> None:
     """Write a hold to one archive.
 
     It has the readings, alerts and actions, and the settings and models then in force.
@@ -100,10 +97,11 @@ def export(
     from gateway.store.archive import export_hold
     from gateway.store.holds import find_hold
 
-    rows = export_hold(data, find_hold(data, number), file, lambda each: progress(each, None, "Exporting"))
+    held = find_hold(desk.folder, number)
+    rows = export_hold(desk.folder, held, file, lambda each: progress(each, None, "Exporting"))
     with file.open("rb") as archive:
         digest = file_digest(archive, "sha256").hexdigest()
-    if json:
+    if desk.json:
         print_json({"file": file, "sha256": digest, "rows": rows})
         return
     print_table([("FILE", "ROWS"), *((name, f"{count:,}") for name, count in rows.items())])
@@ -111,8 +109,5 @@ def export(
     say(f"SHA-256: {digest}")
 
 
-def _report(hold: "Hold", deed: str, as_json: bool) -> None:
-    if as_json:
-        print_json(hold)
-    else:
-        say(f"Hold {hold.id} {deed} {local_time(hold.since)} to {local_time(hold.until)}.")
+def _period(hold: "Hold") -> str:
+    return f"{local_time(hold.since)} to {local_time(hold.until)}"

@@ -48,15 +48,8 @@ for command in (
     firmware.firmware,
 ):
     app.command()(command)
-for name, group in {"alerts": alerts.app, "muster": muster.app, "evacuate": evacuate.app}.items():
-    app.add_typer(group, name=name)
-app.add_typer(device.app, name="device")
-app.add_typer(hold.app, name="hold")
-app.add_typer(user.app, name="user")
-for name, group in {"anomaly": anomaly.app, "risk": risk.app, "network": network.app}.items():
-    app.add_typer(group, name=name)
-app.add_typer(settlement.app, name="settlement")
-app.add_typer(cost.app, name="cost")
+for group in (alerts, muster, evacuate, device, hold, user, anomaly, risk, network, settlement, cost):
+    app.add_typer(group.app, name=group.__name__.rpartition(".")[2])
 
 
 def _print_version(wanted: bool) -> None:

@@ -14,6 +14,8 @@ DEFAULT_HTTP = "127.0.0.1:8080"
 Config = Annotated[Path | None, Option(help="The site's settings. Default: ./site.toml, if there is one.")]
 Data = Annotated[Path, Option(help="The gateway's data folder.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Area = Annotated[str | None, Option(metavar="NAME", help="A heading or pit.")]
+Since = Annotated[str | None, Option(metavar="TIME", help="From this ISO 8601 time on.")]
 Broker = Annotated[str | None, Option(metavar="URL", help="The site's broker, as mqtt://HOST:PORT.")]
 Mqtt = Annotated[
     str | None,

@@ -7,8 +7,10 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.options import DEFAULT_DATA, Config, Data, Json, seconds_of
-from gateway.cli.terminal import plain, print_json, progress
+from gateway.cli.desk import Desk, at_desk
+from gateway.cli.options import Since, seconds_of
+from gateway.cli.sites import warn_of_another_site
+from gateway.cli.terminal import print_json, progress, say
 from gateway.errors import InputError
 
 
@@ -17,18 +19,17 @@ class Format(StrEnum):
     XLSX = "xlsx"
 
 
+@at_desk
 def report(
+    desk: Desk,
     weekly: Annotated[bool, typer.Option("--weekly", help="The settlement points, over a week.")] = False,
-    since: Annotated[str | None, typer.Option(metavar="TIME", help="From this ISO 8601 time on.")] = None,
+    since: Since = None,
     until: Annotated[str | None, typer.Option(metavar="TIME", help="Before this time. Default: now.")] = None,
     hours: Annotated[float | None, typer.Option(help="The period's length. Default: a shift.")] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: shift-DATE-TIME.html.")
     ] = None,
     format: Annotated[Format | None, typer.Option(help="Default: by the file's name, else html.")] = None,
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    json: Json = False,
 ) -> None:
     """Write the shift or weekly report, also while the gateway runs. --json alone writes no file."""
     from gateway.config.file import load_settings
@@ -42,29 +43,31 @@ def report(
     if since and until and hours is not None:
         raise InputError("give any two of --since, --until and --hours, not all three")
     format = format or (_format_of(output) if output else None)
-    settings = load_settings(config)
+    settings = load_settings(desk.config)
+    warn_of_another_site(settings.site, desk.folder)
     length = (24 * WEEK if weekly else settings.shift.hours) if hours is None else hours
     period = Period.of(seconds_of("--since", since), seconds_of("--until", until), length)
     facts: ShiftReport | WeeklyReport
-    with closing(Reader(data)) as reader:
+    with closing(Reader(desk.folder)) as reader:
         if weekly:
             facts = weekly_report(reader, settings, period, lambda each: progress(each, len(each), "Reading"))
             document = weekly_layout.lay_out(facts)
         else:
             facts = shift_report(reader, settings, period, lambda each: progress(each, len(each), "Reading"))
             document = shift_layout.lay_out(facts, settings)
-    if json:
+    if desk.json:
         print_json(facts)
-    if format or not json:
+    if format or not desk.json:
         path = output or Path(f"{document.file_stem}.{format or Format.HTML}")
         try:
             path.write_bytes((as_workbook if format is Format.XLSX else as_html)(document))
         except OSError as error:
             raise InputError(f"{path}: cannot write it: {error.strerror}") from None
-        if not json:
-            print(plain(f"{document.title}, {document.subtitle}"))
-            print(*(f"  {label}: {value}" for label, value in document.headlines), sep="\n")
-            print(plain(f"Written to {path}"))
+        if not desk.json:
+            say(f"{document.title}, {document.subtitle}")
+            for label, value in document.headlines:
+                say(f"  {label}: {value}")
+            say(f"Written to {path}")
 
 
 def _format_of(path: Path) -> Format:

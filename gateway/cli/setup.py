@@ -1,5 +1,6 @@
 """`init` and `check`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -30,21 +31,38 @@ def init(
         bool, Option("--service", help="Mosquitto runs as a service, and not as the private broker.")
     ] = False,
     data: Annotated[Path | None, Option(help=f"The data folder. Default: DIR/{DEFAULT_DATA}.")] = None,
+    config: Annotated[Path | None, Option(help="The file to write. Default: DIR/site.toml.")] = None,
     json: Json = False,
 ) -> None:
     """Write a commented site.toml. With --host, also make or renew all that TLS and logins need."""
-    from gateway.config.file import FILE_NAME, write_template
+    from gateway.config.file import FILE_NAME
 
+    config = config or folder / FILE_NAME
     if host:
-        _open(folder / FILE_NAME, data or folder / DEFAULT_DATA, host, listen, mqtt, service, json)
+        _open(config, data or folder / DEFAULT_DATA, host, listen, mqtt, service, json)
         return
     if listen or mqtt or service:
         raise InputError("--listen, --mqtt and --service go with --host NAME")
-    path = write_template(folder)
+    _write_template(config)
     if json:
-        print_json({"config": path})
-    else:
-        print(f"Wrote {path}. Have the safety engineer confirm its limits, then run `tunnelguard check`.")
+        print_json({"config": config})
+        return
+    # Or it would check the defaults, and pass.
+    options = ["--config", str(config)] if config != Path(FILE_NAME) else []
+    options += ["--data", str(data)] if data else []
+    checking = shlex.join(["tunnelguard", "check", *options])
+    print(f"Wrote {config}. Have the safety engineer confirm its limits, then run `{checking}`.")
+
+
+def _write_template(path: Path) -> None:
+    from gateway.config.file import template
+
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(template())
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}; nothing was written") from None
 
 
 def _open(
@@ -57,7 +75,7 @@ def _open(
     json: bool,
 ) -> None:
     from gateway.address import Address
-    from gateway.config.file import load_settings, write_template
+    from gateway.config.file import load_settings
     from gateway.provisioning.broker_files import BrokerFiles
     from gateway.provisioning.certificates import check_host
     from gateway.provisioning.network import as_toml, open_to_network
@@ -69,7 +87,7 @@ def _open(
     if not for_gateway.is_loopback or for_gateway.port == for_devices.port:
         raise InputError("--mqtt has no TLS, so it must be on loopback, and on another port than --listen")
     if not config.exists():
-        write_template(config.parent)
+        _write_template(config)
     left = open_to_network(config, data, hosts, for_devices, for_gateway, is_private=not service)
 
     url, files = f"mqtts://{Address(hosts[0], for_devices.port)}", BrokerFiles(data)

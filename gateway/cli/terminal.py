@@ -2,8 +2,8 @@
 
 import logging
 import sys
-from collections.abc import Iterable
-from datetime import datetime
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -35,6 +35,21 @@ def plain(text: object) -> str:
     return str(text).translate(CONTROL_TO_SPACE)
 
 
+def say(text: str = "", style: str | None = None) -> None:
+    console().print(plain(text), style=style)
+
+
+def print_table(rows: Sequence[Sequence[object]], styles: Iterable[str | None] = ()) -> None:
+    """The first row is the header, and a column with nothing under it is left out."""
+    from rich.cells import cell_len, set_cell_size
+
+    texts = [["" if cell is None else plain(cell) for cell in row] for row in rows]
+    filled = [column for column in zip(*texts, strict=True) if any(column[1:])]
+    widths, row_styles = [max(map(cell_len, column)) for column in filled], iter(["bold", *styles])
+    for row in zip(*filled, strict=True):
+        say("  ".join(map(set_cell_size, row, widths)).rstrip(), next(row_styles, None))
+
+
 def notify(text: str) -> None:
     print(plain(text), file=sys.stderr)
 
@@ -57,11 +72,23 @@ def print_event(event: "AlertEvent", as_json: bool = False, when: str | None = N
         line += f". {event.action}."
     elif event.by:
         line += f" [{event.by}{f': {event.note}' if event.note else ''}]"
-    console().print(plain(line), style=STYLES[event.severity] if is_open else "dim")
+    say(line, STYLES[event.severity] if is_open else "dim")
 
 
 def local_time(iso: str) -> str:
     return f"{datetime.fromisoformat(iso).astimezone():%Y-%m-%d %H:%M:%S}"
+
+
+def metres(value: float | None) -> str | None:
+    return None if value is None else f"{value:.0f} m"
+
+
+def ago(iso: str | None) -> str | None:
+    from gateway.monitor.notices import duration
+
+    if iso is None:
+        return None
+    return f"{duration(max(0, (datetime.now(UTC) - datetime.fromisoformat(iso)).total_seconds()))} ago"
 
 
 def progress(items: Iterable[T], total: float | None, doing: str) -> Iterable[T]:

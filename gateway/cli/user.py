@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gateway.accounts.roles import Caller, Role
-from gateway.cli.operating import By, actor, print_table, say
-from gateway.cli.options import DEFAULT_DATA, Config, Data, Json
-from gateway.cli.terminal import local_time, notify, print_json
+from gateway.cli.desk import Desk, Operator, at_desk
+from gateway.cli.terminal import local_time, notify, print_json, print_table, say
 from gateway.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,26 +18,29 @@ app = typer.Typer(help="Accounts for the page and the API.", no_args_is_help=Tru
 
 
 @app.command()
+@at_desk
 def add(
+    operator: Operator,
     name: str,
     role: Annotated[Role, typer.Option(help="Only a medic sees vital signs; an admin is no medic.")],
     no_password: Annotated[bool, typer.Option("--no-password", help="For a program with a token.")] = False,
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    by: By = None,
-    json: Json = False,
 ) -> None:
     """Make an account. The password is asked for, or read from standard input."""
-    password = None if no_password else _ask_password()
-    _users(data, by, may_be_new=True).add(name, role, password)
-    _done(f"Added {name} as {role}, in {data}.", json, name=name, role=role)
+    from gateway.accounts.users import Users
+
+    users = Users(operator.folder, Caller(operator.name, None))
+    users.add(name, role, None if no_password else _ask_password())
+    operator.tell(f"Added {name} as {role}, in {operator.folder}.", {"name": name, "role": role})
 
 
 @app.command("list")
-def list_users(data: Data = DEFAULT_DATA, config: Config = None, json: Json = False) -> None:
+@at_desk
+def list_users(desk: Desk) -> None:
     """List the accounts and their tokens."""
-    users = _users(data, "nobody").all()
-    if json:
+    from gateway.accounts.users import all_users
+
+    users = all_users(_with_accounts(desk.folder))
+    if desk.json:
         print_json(users)
     elif not users:
         say("There is no account yet. Make one with `tunnelguard user add NAME --role ROLE`.")
@@ -58,51 +60,46 @@ def list_users(data: Data = DEFAULT_DATA, config: Config = None, json: Json = Fa
 
 
 @app.command()
-def passwd(
-    name: str, data: Data = DEFAULT_DATA, config: Config = None, by: By = None, json: Json = False
-) -> None:
+@at_desk
+def passwd(operator: Operator, name: str) -> None:
     """Set a password, and log the account out everywhere."""
-    _users(data, by).set_password(name, _ask_password())
-    _done(f"{name} has a new password.", json, name=name)
+    _users(operator).set_password(name, _ask_password())
+    operator.tell(f"{name} has a new password.", {"name": name})
 
 
 @app.command("role")
-def set_role(
-    name: str, role: Role, data: Data = DEFAULT_DATA, config: Config = None, by: By = None, json: Json = False
-) -> None:
+@at_desk
+def set_role(operator: Operator, name: str, role: Role) -> None:
     """Give an account another role."""
-    _users(data, by).set_role(name, role)
-    _done(f"{name} is now {role}.", json, name=name, role=role)
+    _users(operator).set_role(name, role)
+    operator.tell(f"{name} is now {role}.", {"name": name, "role": role})
 
 
 @app.command()
-def remove(
-    name: str, data: Data = DEFAULT_DATA, config: Config = None, by: By = None, json: Json = False
-) -> None:
+@at_desk
+def remove(operator: Operator, name: str) -> None:
     """Remove an account, with its logins and tokens."""
-    _users(data, by).remove(name)
-    _done(f"Removed {name}.", json, name=name)
+    _users(operator).remove(name)
+    operator.tell(f"Removed {name}.", {"name": name})
 
 
 @app.command()
+@at_desk
 def token(
+    operator: Operator,
     name: str,
     label: Annotated[str | None, typer.Option(help="What it is for.")] = None,
     revoke: Annotated[
         int | None, typer.Option(metavar="ID", min=0, max=2**62, help="Revoke this one.")
     ] = None,
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    by: By = None,
-    json: Json = False,
 ) -> None:
     """Print a new token, with which a program has this account's role."""
     if revoke is not None:
-        _users(data, by).revoke_token(name, revoke)
-        _done(f"Revoked token {revoke}.", json, name=name, revoked=revoke)
+        _users(operator).revoke_token(name, revoke)
+        operator.tell(f"Revoked token {revoke}.", {"name": name, "revoked": revoke})
         return
-    made = _users(data, by).issue_token(name, label)
-    if json:
+    made = _users(operator).issue_token(name, label)
+    if operator.json:
         print_json(made)
     else:
         notify(f"Token {made.id} of {made.user}. It is shown only this once:")
@@ -110,19 +107,17 @@ def token(
 
 
 @app.command()
+@at_desk
 def audit(
+    desk: Desk,
     search: Annotated[str, typer.Option(metavar="TEXT", help="Only the lines that hold this.")] = "",
     limit: Annotated[int, typer.Option(min=1, max=10**9, help="The newest so many.")] = 100,
-    data: Data = DEFAULT_DATA,
-    config: Config = None,
-    json: Json = False,
 ) -> None:
     """Show the audit trail: logins, actions, changes to accounts and looks at vital signs."""
     from gateway.accounts.audit import read_trail
 
-    _require_folder(data)
-    lines = read_trail(data, search, limit=limit)[::-1]
-    if json:
+    lines = read_trail(_with_accounts(desk.folder), search, limit=limit)[::-1]
+    if desk.json:
         print_json(lines)
         return
     rows = [
@@ -140,15 +135,14 @@ def audit(
     print_table([("TIME", "USER", "FROM", "ACTION", "SUBJECT", "DETAIL", "PERIOD SHOWN"), *rows])
 
 
-def _users(data: Path, by: str | None, may_be_new: bool = False) -> "Users":
+def _users(operator: Operator) -> "Users":
     from gateway.accounts.users import Users
 
-    if not may_be_new:
-        _require_folder(data)
-    return Users(data, Caller(actor(by), None))
+    return Users(_with_accounts(operator.folder), Caller(operator.name, None))
 
 
-def _require_folder(data: Path) -> None:
+def _with_accounts(data: Path) -> Path:
+    """Opening the accounts would make them, also in a folder that was mistyped."""
     from gateway.accounts.database import FILE_NAME
 
     try:
@@ -159,6 +153,7 @@ def _require_folder(data: Path) -> None:
         raise InputError(
             f"{data} holds no accounts. Make one with `tunnelguard user add`, or name the folder with --data"
         ) from None
+    return data
 
 
 def _ask_password() -> str:
@@ -168,10 +163,3 @@ def _ask_password() -> str:
         return sys.stdin.buffer.readline().decode("utf-8-sig").rstrip("\r\n")
     except UnicodeDecodeError:
         raise InputError("the password on standard input must be UTF-8") from None
-
-
-def _done(text: str, as_json: bool, **facts: object) -> None:
-    if as_json:
-        print_json(facts)
-    else:
-        say(text)

@@ -1,11 +1,18 @@
 """`watch`."""
 
+import time
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gateway.cli.options import DEFAULT_MQTT, Broker, Config, Json
-from gateway.cli.terminal import STYLES, console, local_time, notify, plain, print_event, print_json
+from gateway.cli.desk import Desk, at_desk
+from gateway.cli.options import DEFAULT_MQTT, Broker
+from gateway.cli.sites import site_in, warn_of_another_site
+from gateway.cli.terminal import STYLES, local_time, notify, print_event, print_json, say, start_logging
+from gateway.errors import InputError
+from gateway.web.access import find_access
 
 if TYPE_CHECKING:
     from gateway.config.settings import Settings
@@ -18,29 +25,41 @@ All = Annotated[
 ]
 
 
-def watch(broker: Broker = None, config: Config = None, all_sites: All = False, json: Json = False) -> None:
-    """Print the open alerts, and then each alert event as it happens."""
+@at_desk
+def watch(desk: Desk, broker: Broker = None, all_sites: All = False) -> None:
+    """Print the open alerts, and then each alert event as it happens.
+
+    Where no settings name the site or the broker, they are those of the gateway on the data folder.
+    """
     import asyncio
-    from contextlib import suppress
 
-    from gateway.cli.terminal import start_logging
-    from gateway.config.file import load_settings
+    from gateway.config.file import find_settings, load_settings
 
-    settings = load_settings(config)
+    settings = load_settings(desk.config)
+    site = settings.site if find_settings(desk.config) else site_in(desk.folder) or settings.site
+    warn_of_another_site(site, desk.folder)
+    url = broker or settings.broker.url or _broker_on(desk.folder)
+    to_cluster = all_sites and not broker
     start_logging()
     with suppress(KeyboardInterrupt):
-        asyncio.run(_watch(settings, broker, _Screen(None if all_sites else settings.site, json)))
+        asyncio.run(_watch(settings, url, to_cluster, _Screen(None if all_sites else site, desk.json)))
 
 
-async def _watch(settings: "Settings", broker: str | None, screen: "_Screen") -> None:
+def _broker_on(folder: Path) -> str:
+    try:
+        return find_access(folder).broker
+    except InputError:  # a gateway that has yet to start, or another user's
+        return DEFAULT_MQTT
+
+
+async def _watch(settings: "Settings", url: str, to_cluster: bool, screen: "_Screen") -> None:
     from gateway.mqtt.cluster import stay_on_cluster
     from gateway.mqtt.connection import Session, stay_connected
     from gateway.mqtt.login import broker_address
 
-    if screen.site is None and settings.forward and not broker:
+    if to_cluster and settings.forward:
         await stay_on_cluster(settings.forward, Session(), screen.follow, screen.tell_failure)
-    address = broker_address(broker or settings.broker.url or DEFAULT_MQTT, settings.broker)
-    await stay_connected(address, Session(), screen.follow)
+    await stay_connected(broker_address(url, settings.broker), Session(), screen.follow)
 
 
 class _Screen:
@@ -50,7 +69,7 @@ class _Screen:
         from gateway.mqtt.subscriber import AlertFeed, Sites
         from gateway.mqtt.topics import Topics
 
-        self.site = site
+        self._site = site
         self._as_json = as_json
         self._feed = AlertFeed(Topics(site or "+"))
         self._sites = Sites()
@@ -59,8 +78,6 @@ class _Screen:
 
     async def follow(self, connection: "Connection") -> None:
         import asyncio
-        import time
-        from contextlib import suppress
 
         await connection.subscribe(*self._feed.topics)
         self._failures.clear()
@@ -77,8 +94,6 @@ class _Screen:
             self._show_sites(self._sites.online(time.monotonic()))
 
     def tell_failure(self, error: Exception) -> None:
-        from gateway.errors import InputError
-
         if isinstance(error, InputError):
             raise error
         if str(error) not in self._failures:
@@ -88,7 +103,7 @@ class _Screen:
     def _show_events(self, topic: str, payload: bytes) -> None:
         for event in self._feed.news(topic, payload):
             print_event(
-                event, self._as_json, None if self.site else f"{local_time(event.time)}  {event.site:12}"
+                event, self._as_json, None if self._site else f"{local_time(event.time)}  {event.site:12}"
             )
 
     def _show_sites(self, online: dict[str, bool]) -> None:
@@ -96,12 +111,12 @@ class _Screen:
         self._shown = online
         if not changed:
             return
-        if self.site:
-            notify("The gateway is online" if online[self.site] else "THE GATEWAY IS OFFLINE")
+        if self._site:
+            notify("The gateway is online" if online[self._site] else "THE GATEWAY IS OFFLINE")
         elif self._as_json:
             for site, is_on in changed.items():
                 print_json({"site": site, "gateway": "online" if is_on else "offline"})
         else:
             on, off = (", ".join(site for site in online if online[site] is is_on) for is_on in (True, False))
             line = f"Sites online: {on or 'none'}" + (f". OFFLINE: {off}" if off else "")
-            console().print(plain(line), style=STYLES["critical"] if off else "green")
+            say(line, STYLES["critical"] if off else "green")

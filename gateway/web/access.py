@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -11,12 +10,15 @@ from pathlib import Path
 from gateway.errors import InputError
 
 FILE_NAME = "control.json"
+LARGEST_BODY = 8_000_000  # bytes of a request: room for the longest roster
 
 
 @dataclass(frozen=True, slots=True)
 class Access:
     url: str
-    token: str = field(repr=False)
+    token: str = field(repr=False)  # it lasts for one run, so a file that a crash leaves behind opens nothing
+    site: str
+    broker: str  # a URL with no login
 
 
 class NotRunning(InputError):
@@ -28,9 +30,8 @@ class NotRunning(InputError):
 
 
 @contextmanager
-def offer_access(folder: Path, url: str) -> Iterator[Access]:
-    """The token lasts for one run, so a file that a crash leaves behind opens nothing."""
-    access, path = Access(url, secrets.token_urlsafe(32)), folder / FILE_NAME
+def offer_access(folder: Path, access: Access) -> Iterator[None]:
+    path = folder / FILE_NAME
     try:
         path.unlink(missing_ok=True)  # an old file would keep its own mode
         with open(path, "x", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
@@ -38,7 +39,7 @@ def offer_access(folder: Path, url: str) -> Iterator[Access]:
     except OSError as error:
         raise InputError(f"{path}: cannot write it: {error.strerror}") from None
     try:
-        yield access
+        yield
     finally:
         path.unlink(missing_ok=True)
 
@@ -49,5 +50,5 @@ def find_access(folder: Path) -> Access:
         return Access(**json.loads(path.read_bytes()))
     except PermissionError:
         raise InputError(f"{path}: permission denied. Run the command as the gateway's user") from None
-    except (OSError, ValueError):
+    except (OSError, ValueError, TypeError):
         raise NotRunning(folder) from None

@@ -15,10 +15,10 @@ from gateway.accounts.database import CannotStore
 from gateway.accounts.door import Door
 from gateway.accounts.roles import Caller
 from gateway.address import Address
+from gateway.web.access import LARGEST_BODY
 
 LOGIN = "/api/login"
 GUARDED = ("/api", "/metrics")  # the rest is /healthz and the page's files, which hold no data
-LARGEST_BODY = 8_000_000  # bytes: room for the longest roster
 LARGEST_LOGIN = 4000  # bytes
 COMMAND_LINE = "command line"
 NO_DISK = "the gateway cannot use its data folder. Look at its log"

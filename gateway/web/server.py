@@ -1,6 +1,7 @@
 """Serves HTTP on the gateway's own event loop."""
 
 import asyncio
+import secrets
 import socket
 import ssl
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from gateway.address import Address
 from gateway.config.web import Web
 from gateway.errors import InputError
 from gateway.live.service import Gateway
-from gateway.web.access import offer_access
+from gateway.web.access import Access, offer_access
 from gateway.web.app import create_app
 from gateway.web.feed import Feed
 from gateway.web.guard import LOGIN, Credentials
@@ -102,9 +103,11 @@ class WebServer:
 
 @contextmanager
 def open_web(gateway: Gateway, ports: list[Port]) -> Iterator[WebServer]:
+    broker = f"{'mqtts' if gateway.broker.tls else 'mqtt'}://{gateway.broker}"
+    access = Access(ports[-1].url, secrets.token_urlsafe(32), gateway.settings.site, broker)
     with (
         closing(Door(gateway.folder, gateway.settings.web.session_hours)) as door,
-        offer_access(gateway.folder, ports[-1].url) as access,
+        offer_access(gateway.folder, access),
     ):
         yield WebServer(gateway, ports, door, access.token)
 

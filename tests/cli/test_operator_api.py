@@ -9,8 +9,7 @@ import pytest
 
 from gateway.cli.control import fetch, send
 from gateway.errors import InputError
-from gateway.web.access import FILE_NAME, find_access
-from gateway.web.guard import LARGEST_BODY
+from gateway.web.access import FILE_NAME, LARGEST_BODY, find_access
 from tests.live import LiveGateway
 from tests.servers import HOST, free_port
 

@@ -29,6 +29,13 @@ def test_init_writes_settings_that_pass_check_and_never_overwrites_them(tmp_path
     assert path.read_text() == 'site = "ours"'
 
 
+def test_init_writes_the_file_that_is_named_and_says_how_to_check_that_one(tmp_path):
+    said = output_of("init", "--config", "north shaft.toml", "--data", "record")
+
+    assert load_settings(tmp_path / "north shaft.toml") == Settings()
+    assert "`tunnelguard check --config 'north shaft.toml' --data record`" in said
+
+
 def leaves(content, path=()):
     if not isinstance(content, dict):
         return {} if content in (None, [], ()) else {path: content}

@@ -10,7 +10,7 @@ from tests.live import COMMAND, wait_until
 def watching(gateway, name, *options):
     """Gives a function that returns what has been printed so far."""
     path = gateway.folder / name
-    command = [*COMMAND, "watch", "--broker", gateway.broker_url, *options]
+    command = [*COMMAND, "watch", *options]
     with path.open("wb") as file:
         errors = subprocess.DEVNULL if "--json" in options else file
         process = subprocess.Popen(command, stdout=file, stderr=errors, cwd=gateway.folder)
@@ -28,7 +28,10 @@ def test_it_prints_open_alerts_then_new_ones_each_once_and_says_when_the_gateway
     client.send("early", {"sos": True, "area": "掌子面\x1b[2J"}, "event")
     early = client.wait_for_alert(kind="sos")
 
-    with watching(gateway, "text") as text, watching(gateway, "lines", "--json") as lines:
+    with (
+        watching(gateway, "text", "--broker", gateway.broker_url) as text,
+        watching(gateway, "lines", "--json", "--data", gateway.data) as lines,
+    ):
         wait_until(lambda: "early" in text() and "early" in lines())
         client.publish("alerts/critical/sos", {"not": "an event"}, early)
         client.send("later", {"fall": True}, "event")

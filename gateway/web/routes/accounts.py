@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from gateway.accounts.audit import AuditLine, read_trail
 from gateway.accounts.roles import Role
-from gateway.accounts.users import NewToken, User, Users
+from gateway.accounts.users import NewToken, User, Users, all_users
 from gateway.names import Name
 from gateway.web.parameters import Before, Limit, Number
 from gateway.web.room import Admin, Room
@@ -40,8 +40,8 @@ class AuditPage(BaseModel):
 
 
 @routes.get("/users")
-async def users(room: Room, admin: Admin) -> list[User]:
-    return await asyncio.to_thread(Users(room.gateway.folder, admin).all)
+async def users(room: Room, _: Admin) -> list[User]:
+    return await asyncio.to_thread(all_users, room.gateway.folder)
 
 
 @routes.post("/users", status_code=204)
