@@ -10,8 +10,8 @@ from gateway.inputs.allowance import Allowance
 from gateway.inputs.inspections import decode_inspection
 from gateway.inputs.payloads import OverLimit, PayloadError, ReadingDecoder, emergencies_in
 from gateway.inputs.tally import Tally
+from gateway.mqtt.packets import Message
 from gateway.mqtt.topics import Topics
-from gateway.mqtt.wire import Message
 from gateway.readings import LONGEST_NAME, Inspection, Reading, Tick
 
 SLICE = 256  # readings: a few milliseconds' work, after which an emergency gets its turn

@@ -14,8 +14,8 @@ from gateway.inputs.payloads import LARGEST_PAYLOAD
 from gateway.inputs.tally import Tally
 from gateway.live.judging import Judge
 from gateway.mqtt.connection import Connection, Session, stay_connected
+from gateway.mqtt.packets import Message
 from gateway.mqtt.topics import Topics
-from gateway.mqtt.wire import Message
 from gateway.outputs.confirmations import Confirmations
 from gateway.outputs.publisher import Publisher
 from gateway.readings import Reading
@@ -96,7 +96,7 @@ class Links:
                 await self._recorder.room()
                 size = sum([len(message[1]) for message in messages])
                 if size < BACKLOG and connection.unread < BACKLOG_MESSAGES:
-                    connection.pause()
+                    connection.rest()
                     await asyncio.sleep(began + period - time.monotonic())
 
     def _new_intake(self, link: Link) -> Intake:

@@ -2,11 +2,13 @@
 
 import asyncio
 import logging
+import re
 import ssl
 from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import Any, NoReturn
 
 from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
@@ -15,7 +17,8 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
 from gateway.address import Address
-from gateway.mqtt.wire import KEPT_OF_A_PACKET, Message, Wire, WiredClient
+from gateway.mqtt.packets import FIRST_FAILURE, Message, acknowledgements, publish_packet
+from gateway.mqtt.wire import KEPT_OF_A_PACKET, Wire, WiredClient
 
 log = logging.getLogger(__name__)
 
@@ -26,10 +29,14 @@ RETRY_AFTER = 0.5  # s; short, because nobody is watched meanwhile
 NEVER_EXPIRES = 0xFFFFFFFF
 RECEIVE_MAXIMUM = 65_535  # unacknowledged messages; the protocol's most, so that commits set no ceiling
 MOST_UNACKNOWLEDGED = 1000  # of our own, unless the broker asks for fewer
-MOST_UNREAD = 20_000  # messages; past this they wait in the broker
-MOST_UNREAD_BYTES = 16_000_000
+PACKET_IDS = range(1000, 2**16)  # of what we publish; paho counts its few subscriptions from 1
+# Past this, messages wait in the broker. Little enough that one lot is stored while the next is judged.
+MOST_UNREAD_BYTES = 400_000
 LARGEST_PACKET = 2**28  # bytes; the protocol's most, unless the broker asks for less
 PACKET_OVERHEAD = 12  # bytes beside the topic and the payload
+NOT_IN_A_TOPIC = re.compile(r"[+#\x00-\x1f\x7f-\x9f\ufdd0-\ufdef\ufffe\uffff]")
+
+Done = Callable[[], None] | None
 
 
 class BrokerError(ConnectionError):
@@ -59,8 +66,10 @@ class Connection:
         self._window = MOST_UNACKNOWLEDGED
         self._largest = LARGEST_PACKET
         self._warned: set[str] = set()
-        self._waiting: deque[tuple[str, bytes, bool, Callable[[], None] | None]] = deque()
-        self._in_flight: dict[int, tuple[str, Callable[[], None] | None]] = {}
+        self._has_acknowledged = False
+        self._packet_ids = chain.from_iterable(repeat(PACKET_IDS))
+        self._waiting: deque[tuple[bytes, bytes, bool, Done]] = deque()
+        self._in_flight: dict[int, tuple[bytes, Done]] = {}
         self._client = WiredClient(
             CallbackAPIVersion.VERSION2,
             session.client_id,
@@ -70,10 +79,8 @@ class Connection:
             manual_ack=True,
         )
         self._client.wire = self._wire
-        self._client.max_inflight_messages = 0  # the window is kept here, where the broker's is known
         self._client.on_connect = self._on_login
         self._client.on_subscribe = self._on_subscribed
-        self._client.on_publish = self._on_published
 
     async def subscribe(self, *topics: str) -> None:
         """The answer comes behind all that the broker has queued, so a first message also ends the wait.
@@ -96,28 +103,29 @@ class Connection:
         await self._until(lambda: bool(self._wire.messages))
         return self._wire.take()
 
-    def pause(self) -> None:
+    def rest(self) -> None:
         """Leave input in the socket until the next `receive`, which saves a wake-up a message."""
-        self._is_paused = True
-        self._wire.transport.pause_reading()
+        if not self._waiting:  # else the broker's receipts are needed to send on
+            self._pause()
 
     @property
     def unread(self) -> int:
         return len(self._wire.messages)
 
     def acknowledge(self, messages: list[Message]) -> None:
-        self._wire.acknowledge(messages)
+        if packets := acknowledgements(messages):
+            self._has_acknowledged = True
+            self._wire.send(packets)
 
-    def publish(
-        self, topic: str, payload: bytes | str, retain: bool = False, done: Callable[[], None] | None = None
-    ) -> None:
+    def publish(self, topic: str, payload: bytes | str, retain: bool = False, done: Done = None) -> None:
         """Send without waiting. `done` is called once the broker has accepted the message."""
-        payload = payload.encode() if isinstance(payload, str) else payload
-        if len(topic.encode()) + len(payload) + PACKET_OVERHEAD > self._largest:
-            # The broker would hang up, and again on each new connection.
-            self._warn_once(f"Not sending what is over the broker's limit of {self._largest:,} bytes", topic)
-            return
-        self._waiting.append((topic, payload, retain, done))
+        self._queue(topic, payload.encode() if isinstance(payload, str) else payload, retain, done)
+        self._send_waiting()
+
+    def publish_all(self, messages: Iterable[tuple[str, bytes]]) -> None:
+        """In one write to the socket."""
+        for topic, payload in messages:
+            self._queue(topic, payload, False, None)
         self._send_waiting()
 
     @property
@@ -152,7 +160,10 @@ class Connection:
     async def keep_alive(self) -> NoReturn:
         while True:
             await asyncio.sleep(1)
-            self._client.loop_misc()
+            # Messages in and acknowledgements out prove the link, and a ping would time out behind a backlog.
+            if not self._has_acknowledged:
+                self._client.loop_misc()
+            self._has_acknowledged = False
 
     def close(self) -> None:
         if hasattr(self._wire, "transport"):
@@ -172,15 +183,43 @@ class Connection:
     def _on_data(self) -> None:
         while self._wire.for_paho and self._wire.is_open:
             self._client.loop_read()
+        self._take_receipts()
         self._send_waiting()
-        if len(self._wire.messages) > MOST_UNREAD or self._wire.unread_bytes > MOST_UNREAD_BYTES:
-            self.pause()
+        if self._wire.unread_bytes > MOST_UNREAD_BYTES:
+            self._pause()
         self._changed.set()
 
+    def _pause(self) -> None:
+        self._is_paused = True
+        self._wire.transport.pause_reading()
+
+    def _queue(self, topic: str, payload: bytes, retain: bool, done: Done) -> None:
+        """Leaves out what would make the broker hang up, and again on each new connection."""
+        name = topic.encode(errors="replace")
+        if NOT_IN_A_TOPIC.search(topic):
+            self._warn_once("Not sending to a topic that MQTT does not allow", name)
+        elif len(name) + len(payload) + PACKET_OVERHEAD > self._largest:
+            self._warn_once(f"Not sending what is over the broker's limit of {self._largest:,} bytes", name)
+        else:
+            self._waiting.append((name, payload, retain, done))
+
     def _send_waiting(self) -> None:
-        while self._waiting and not self.is_busy:
-            topic, payload, retain, done = self._waiting.popleft()
-            self._in_flight[self._client.publish(topic, payload, 1, retain).mid] = topic, done
+        packets = []
+        for _ in range(min(len(self._waiting), self._window - len(self._in_flight))):
+            (topic, payload, retain, done), packet_id = self._waiting.popleft(), next(self._packet_ids)
+            self._in_flight[packet_id] = topic, done
+            packets.append(publish_packet(topic, payload, packet_id, retain, self.mqtt5))
+        if packets:
+            self._wire.send(b"".join(packets))
+
+    def _take_receipts(self) -> None:
+        receipts, self._wire.receipts = self._wire.receipts, []
+        for packet_id, reason in receipts:
+            topic, done = self._in_flight.pop(packet_id, (b"", None))
+            if reason >= FIRST_FAILURE:
+                self._warn_once(f"The broker refuses a message (reason {reason:#x}); check its ACL", topic)
+            elif done:
+                done()
 
     def _on_login(self, _client: Any, _user: Any, _flags: Any, reason: ReasonCode, properties: Any) -> None:
         self._login = reason
@@ -191,17 +230,10 @@ class Connection:
         answers, self._unanswered = zip(self._unanswered, reasons, strict=False), ()
         self._refused = next((topic for topic, answer in answers if answer.is_failure), self._refused)
 
-    def _on_published(self, _client: Any, _user: Any, packet_id: int, reason: ReasonCode, _: Any) -> None:
-        topic, done = self._in_flight.pop(packet_id, ("", None))
-        if reason.is_failure:
-            self._warn_once(f"The broker refuses a message ({reason}); check its ACL", topic)
-        elif done:
-            done()
-
-    def _warn_once(self, problem: str, topic: str) -> None:
+    def _warn_once(self, problem: str, topic: bytes) -> None:
         if problem not in self._warned:
             self._warned.add(problem)
-            log.warning("%s: %r", problem, topic)
+            log.warning("%s: %r", problem, topic.decode())
 
 
 async def _open(address: Address, session: Session, mqtt5: bool) -> Connection:

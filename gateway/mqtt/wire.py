@@ -1,8 +1,6 @@
 """An asyncio transport, dressed as the socket that paho expects.
 
-paho speaks the protocol: logging in, subscribing, publishing and keeping alive. Incoming PUBLISH
-packets are lifted out here, a bufferful at a time, because paho builds a lock and a property table
-for each, which costs more than all that the gateway then does with it.
+paho logs in, subscribes and keeps the link alive. Messages and receipts pass it by, a bufferful at a time.
 """
 
 import asyncio
@@ -11,56 +9,10 @@ from typing import Any, cast
 
 from paho.mqtt.client import Client
 
-PUBLISH = 3
+from gateway.mqtt.packets import LONGEST_HEADER, Message, Receipt, read_length, split_packets, write_length
+
 CONNACK = 0x20  # the first byte that a broker sends
-PUBACK_HEADER = b"\x40\x02"
-LONGEST_HEADER = 5  # bytes: the kind of packet, and its length
 KEPT_OF_A_PACKET = 32_000_000  # bytes
-
-# Topic, payload, packet id (empty at QoS 0), and whether the broker had retained it.
-Message = tuple[str, bytes, bytes, bool]
-
-
-def split_packets(data: bytes, mqtt5: bool) -> tuple[list[Message], bytes, int]:
-    r"""The messages in `data`, its other packets, and how many bytes those whole packets fill.
-
-    >>> split_packets(b"\x32\x07\x00\x01a\x00\x09{}" + b"\xd0\x00" + b"\x32\x07\x00", mqtt5=False)
-    ([('a', b'{}', b'\x00\t', False)], b'\xd0\x00', 11)
-    """
-    messages: list[Message] = []
-    others: list[bytes] = []
-    start, size = 0, len(data)
-    while start + 1 < size:
-        header, length, body = data[start], data[start + 1], start + 2
-        if length > 127:
-            length, body = _variable_integer(data, start + 1)
-        end = body + length
-        if end > size:
-            break
-        if header >> 4 == PUBLISH:
-            topic_end = body + 2 + (data[body] << 8 | data[body + 1])
-            payload = id_end = topic_end + 2 if header & 6 else topic_end
-            if id_end > end:
-                raise IndexError("a topic runs past its packet")
-            if mqtt5:
-                properties, payload = _variable_integer(data, id_end) if data[id_end] else (0, id_end + 1)
-                payload += properties
-            topic = data[body + 2 : topic_end].decode(errors="replace")
-            messages.append((topic, data[payload:end], data[topic_end:id_end], header & 1 == 1))
-        else:
-            others.append(data[start:end])
-        start = end
-    return messages, b"".join(others), start
-
-
-def _variable_integer(data: bytes, start: int) -> tuple[int, int]:
-    """The value and where it ends. An integer that is cut short ends past the data."""
-    value = 0
-    for count, byte in enumerate(data[start : start + 4]):
-        value |= (byte & 127) << 7 * count
-        if byte < 128:
-            return value, start + count + 1
-    return value, len(data) + 1
 
 
 class Wire(asyncio.Protocol):
@@ -71,6 +23,7 @@ class Wire(asyncio.Protocol):
     def __init__(self, mqtt5: bool, on_change: Callable[[], None], kept: int = KEPT_OF_A_PACKET) -> None:
         self.messages: list[Message] = []
         self.unread_bytes = 0
+        self.receipts: list[Receipt] = []
         self.for_paho = bytearray()
         self.is_open = True
         self._is_mqtt = False  # a mistyped port may lead to any kind of server
@@ -108,28 +61,25 @@ class Wire(asyncio.Protocol):
         return messages
 
     def _split(self) -> None:
-        messages, others, used = split_packets(bytes(self._unfinished), self._mqtt5)
+        messages, receipts, others, used = split_packets(bytes(self._unfinished), self._mqtt5)
         del self._unfinished[:used]
-        self._awaited, body = _variable_integer(bytes(self._unfinished[:LONGEST_HEADER]), 1)
+        self._awaited, body = read_length(bytes(self._unfinished[:LONGEST_HEADER]), 1)
         self.messages += messages
-        self.unread_bytes += used
+        self.unread_bytes += used if messages else 0
+        self.receipts += receipts
         self.for_paho += others
         if body > LONGEST_HEADER <= len(self._unfinished):
             raise IndexError("a length of over four bytes")
 
     def _cut_short(self) -> None:
         packet, kept = self._unfinished, self._kept
-        length, body = _variable_integer(bytes(packet[:LONGEST_HEADER]), 1)
+        length, body = read_length(bytes(packet[:LONGEST_HEADER]), 1)
         self._surplus = body + length - len(packet)
-        new_length = bytes([kept & 127 | 128, kept >> 7 & 127 | 128, kept >> 14 & 127 | 128, kept >> 21])
-        self._unfinished = packet[:1] + new_length + packet[body : body + kept]
+        self._unfinished = packet[:1] + write_length(kept) + packet[body : body + kept]
 
     def connection_lost(self, error: Exception | None) -> None:
         self.is_open = False
         self._on_change()
-
-    def acknowledge(self, messages: list[Message]) -> None:
-        self.send(b"".join([PUBACK_HEADER + packet_id for _, _, packet_id, _ in messages if packet_id]))
 
     # The rest is what paho calls.
 

@@ -1,6 +1,7 @@
 """Tells each device which of its readings are safely stored, and what time it is."""
 
 import time
+from collections import deque
 
 from pydantic_core import to_json
 
@@ -11,35 +12,48 @@ from gateway.store.writer import Confirmed
 
 # Each confirmation covers all before it, so one every few seconds does for a device that reports faster.
 AT_MOST_EVERY = 5.0  # s
+CONFIRMATION = b'{"type":"confirm","boot":%d,"seq":%s,"now":%d}'
+
+Boot = tuple[str, int]  # a device, and one of its starts
 
 
 class Confirmations:
+    """The work goes with the readings stored, and not with the number of devices."""
+
     def __init__(self, topics: Topics) -> None:
         self._topics = topics
-        self._due: Confirmed = {}
-        self._sent_at: dict[str, float] = {}
-        self._awaited: dict[str, int] = {}
+        self._owed: Confirmed = {}
+        self._ready: set[Boot] = set()
+        self._resting: set[Boot] = set()
+        self._rounds: deque[tuple[float, set[Boot]]] = deque()  # when each lot began to rest
+        self._awaited: dict[Boot, int] = {}
 
     def add(self, stored: Confirmed) -> None:
-        self._due |= stored
-        for (device, _), ranges in stored.items():
-            seq = self._awaited.get(device)
-            if seq is not None and any(first <= seq <= last for first, last in ranges):
-                del self._awaited[device]
-                self._sent_at.pop(device, None)
+        self._owed |= stored
+        self._ready |= set(stored) - self._resting
+        for boot in self._awaited.keys() & stored.keys():
+            if any(first <= self._awaited[boot] <= last for first, last in stored[boot]):
+                del self._awaited[boot]
+                self._ready.add(boot)
 
     def hurry(self, reading: Reading) -> None:
         """A tag repeats an emergency until it is confirmed, and its wearer is waiting to know."""
-        if reading.seq is not None:
-            self._awaited[reading.device] = reading.seq
+        if reading.boot is not None and reading.seq is not None:
+            self._awaited[reading.device, reading.boot] = reading.seq
 
     def send(self, connection: Connection) -> None:
-        now = time.monotonic()
-        ready = [key for key in self._due if now - self._sent_at.get(key[0], -AT_MOST_EVERY) >= AT_MOST_EVERY]
-        for device, boot in ready:
-            if connection.is_busy:
-                return
-            self._sent_at[device] = now
-            ranges = self._due.pop((device, boot))
-            message = {"type": "confirm", "boot": boot, "seq": ranges, "now": round(time.time() * 1000)}
-            connection.publish(self._topics.device(device, "down"), to_json(message))
+        now, wall_clock = time.monotonic(), round(time.time() * 1000)
+        while self._rounds and now - self._rounds[0][0] >= AT_MOST_EVERY:
+            _, rested = self._rounds.popleft()
+            self._resting -= rested
+            self._ready |= self._owed.keys() & rested
+        if self._ready and not connection.is_busy:
+            ready, self._ready = self._ready, set()
+            self._resting |= ready
+            self._rounds.append((now, ready))
+            connection.publish_all(self._confirmation(boot, wall_clock) for boot in ready)
+
+    def _confirmation(self, boot: Boot, wall_clock: int) -> tuple[str, bytes]:
+        device, number = boot
+        ranges = to_json(self._owed.pop(boot))
+        return self._topics.device(device, "down"), CONFIRMATION % (number, ranges, wall_clock)

@@ -1,0 +1,88 @@
+"""The two MQTT packets that come in numbers: PUBLISH, and the PUBACK that answers it.
+
+paho builds a lock and a property table for each, which costs more than all else that is done with it.
+"""
+
+from typing import NamedTuple
+
+PUBLISH, PUBACK = 3, 4
+PUBLISH_AT_QOS_1 = 0x32  # its lowest bit asks the broker to retain
+PUBACK_HEADER = b"\x40\x02"
+NO_PROPERTIES = b"\x00"
+LONGEST_HEADER = 5  # bytes: the kind of packet, and its length
+FIRST_FAILURE = 0x80  # of MQTT 5's reason codes
+
+# Topic, payload, packet id (empty at QoS 0), and whether the broker had retained it.
+Message = tuple[str, bytes, bytes, bool]
+# The id of a packet that the broker has answered, and its reason code.
+Receipt = tuple[int, int]
+
+
+class Packets(NamedTuple):
+    messages: list[Message]
+    receipts: list[Receipt]
+    others: bytes
+    size: int  # of all these in the data, which may end in part of another
+
+
+def split_packets(data: bytes, mqtt5: bool) -> Packets:
+    r"""Raises `IndexError` for what no broker sends.
+
+    >>> split_packets(b"\x32\x07\x00\x01a\x00\x09{}" + b"\x40\x02\x00\x05" + b"\xd0\x00\x32", mqtt5=False)
+    Packets(messages=[('a', b'{}', b'\x00\t', False)], receipts=[(5, 0)], others=b'\xd0\x00', size=15)
+    """
+    messages: list[Message] = []
+    receipts: list[Receipt] = []
+    others: list[bytes] = []
+    start, size = 0, len(data)
+    while start + 1 < size:
+        header, length, body = data[start], data[start + 1], start + 2
+        if length > 127:
+            length, body = read_length(data, start + 1)
+        end = body + length
+        if end > size:
+            break
+        if header >> 4 == PUBLISH:
+            topic_end = body + 2 + (data[body] << 8 | data[body + 1])
+            payload = id_end = topic_end + 2 if header & 6 else topic_end
+            if id_end > end:
+                raise IndexError("a topic runs past its packet")
+            if mqtt5:
+                properties, payload = read_length(data, id_end) if data[id_end] else (0, id_end + 1)
+                payload += properties
+            topic = data[body + 2 : topic_end].decode("utf-8", "replace")
+            messages.append((topic, data[payload:end], data[topic_end:id_end], header & 1 == 1))
+        elif header >> 4 == PUBACK:
+            receipts.append((data[body] << 8 | data[body + 1], data[body + 2] if length > 2 else 0))
+        else:
+            others.append(data[start:end])
+        start = end
+    return Packets(messages, receipts, b"".join(others), start)
+
+
+def publish_packet(topic: bytes, payload: bytes, packet_id: int, retain: bool, mqtt5: bool) -> bytes:
+    r"""
+    >>> publish_packet(b"a", b"{}", 9, retain=False, mqtt5=False)
+    b'2\x07\x00\x01a\x00\t{}'
+    """
+    body = len(topic).to_bytes(2) + topic + packet_id.to_bytes(2) + NO_PROPERTIES * mqtt5 + payload
+    return (PUBLISH_AT_QOS_1 | retain).to_bytes() + write_length(len(body)) + body
+
+
+def acknowledgements(messages: list[Message]) -> bytes:
+    return b"".join([PUBACK_HEADER + packet_id for _, _, packet_id, _ in messages if packet_id])
+
+
+def read_length(data: bytes, start: int) -> tuple[int, int]:
+    """The value and where it ends. One that is cut short ends past the data."""
+    value = 0
+    for count in range(min(4, len(data) - start)):
+        byte = data[start + count]
+        value |= (byte & 127) << 7 * count
+        if byte < 128:
+            return value, start + count + 1
+    return value, len(data) + 1
+
+
+def write_length(length: int) -> bytes:
+    return length.to_bytes() if length < 128 else (length & 127 | 128).to_bytes() + write_length(length >> 7)
