@@ -66,10 +66,12 @@ class OneClassModel(ModelFile):
         rows = np.asarray(X, dtype=np.float64)
         if rows.ndim != 2 or rows.shape[1] != len(self.features):
             raise ValueError(f"expected rows of ({', '.join(self.features)}), not the shape {rows.shape}")
+        distance_from_support, mean, scale = self._arrays
         with np.errstate(over="ignore"):
-            distance = self._distance((rows - self.mean) / self.scale)
+            distance = distance_from_support((rows - mean) / scale)
         return score_distance(distance, self.least_distance, self.boundary_distance)
 
     @cached_property
-    def _distance(self) -> SupportDistance:
-        return SupportDistance(self.support_vectors, self.weights, self.gamma)
+    def _arrays(self) -> tuple[SupportDistance, Floats, Floats]:
+        distance = SupportDistance(self.support_vectors, self.weights, self.gamma)
+        return distance, np.array(self.mean), np.array(self.scale)

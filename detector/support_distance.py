@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from detector.arrays import Floats
 
 _BLOCK_CELLS = 32_768  # rows × support vectors at a time: stays in cache, and on one BLAS thread
-_LEAST_DENSITY = 1e-30  # below this, float32 terms begin to underflow
+_LEAST_LOG_DENSITY = math.log(1e-30)  # below this, float32 terms begin to underflow
 _REACH = 10.0  # kernel widths past the outermost support vector, where the density is under the least
-_FARTHEST = 1e100  # kernel widths; keeps the squares finite
+_FARTHEST = 1e100  # grid steps; keeps the squares finite
 
 
 class SupportDistance:
@@ -25,53 +25,50 @@ class SupportDistance:
     """
 
     def __init__(self, support_vectors: ArrayLike, weights: ArrayLike, gamma: float) -> None:
-        self._per_width = math.sqrt(gamma)
-        support = np.asarray(support_vectors, dtype=np.float64) * self._per_width
+        support = np.asarray(support_vectors, dtype=np.float64)
         log_weights = np.log(np.divide(weights, np.sum(weights)))
 
-        radius = np.linalg.norm(support, axis=1).max() + _REACH
+        radius = np.linalg.norm(support, axis=1).max() * math.sqrt(gamma) + _REACH
         largest_sum = (2 * radius) ** 2 - log_weights.min()
-        self._grid = 2.0 ** math.ceil((math.log2(largest_sum) - 53) / 2)
-        self._support = self._on_grid(support)
-        self._log_weights = np.rint(log_weights / self._grid**2) * self._grid**2
+        step = 2.0 ** math.ceil((math.log2(largest_sum) - 53) / 2)  # of the grid, in kernel widths
+        self._gamma = gamma
+        self._steps_a_unit = math.sqrt(gamma) / step
+        self._square_step = step**2
+        self._support = np.rint(support * self._steps_a_unit)
+        self._log_weights = np.rint(log_weights / step**2)
 
         # [x, |x|², 1] times this matrix is log a - |x - sv|².
         offsets = self._log_weights - np.square(self._support).sum(axis=1)
-        self._exponents = np.vstack([2 * self._support.T, np.full(len(support), -1.0), offsets])
+        self._exponents = np.vstack([2 * self._support.T, np.full(len(support), -1.0), offsets]) * step**2
         self._block_rows = max(1, _BLOCK_CELLS // len(support))
 
+    @np.errstate(all="ignore")  # far rows overflow or underflow at first, and are then done again
     def __call__(self, rows: Floats) -> Floats:
-        points = self._on_grid((rows * self._per_width).clip(-_FARTHEST, _FARTHEST))
-        density = self._density(points)
-        log_density = np.log(np.maximum(density, _LEAST_DENSITY))
-        far = (density < _LEAST_DENSITY).nonzero()[0]
+        points = np.rint(rows * self._steps_a_unit)
+        log_density = np.log(self._density(points))
+        far = (~(log_density >= _LEAST_LOG_DENSITY)).nonzero()[0]
         for start in range(0, len(far), self._block_rows):
             block = far[start : start + self._block_rows]
             log_density[block] = self._log_density_from_afar(points[block])
-        distance: Floats = np.sqrt(np.maximum(-log_density, 0.0)) / self._per_width
+        distance: Floats = np.sqrt(np.maximum(log_density / -self._gamma, 0.0))
         return distance
 
-    def _on_grid(self, points: Floats) -> Floats:
-        rounded: Floats = np.rint(points / self._grid) * self._grid
-        return rounded
-
     def _density(self, points: Floats) -> Floats:
-        lifted = np.ones((len(points), points.shape[1] + 2))
-        lifted[:, :-2] = points
-        lifted[:, -2] = np.einsum("ij,ij->i", points, points)
+        lifted = np.empty((len(points), points.shape[1] + 2))
+        lifted[:, :-2], lifted[:, -2], lifted[:, -1] = points, np.einsum("ij,ij->i", points, points), 1.0
         density = np.empty(len(points))
-        with np.errstate(over="ignore", under="ignore"):
-            for start in range(0, len(points), self._block_rows):
-                block = slice(start, start + self._block_rows)
-                terms = (lifted[block] @ self._exponents).astype(np.float32)
-                density[block] = np.exp(terms, out=terms).sum(axis=1)
+        for start in range(0, len(points), self._block_rows):
+            block = slice(start, start + self._block_rows)
+            terms = (lifted[block] @ self._exponents).astype(np.float32)
+            density[block] = np.einsum("ij->i", np.exp(terms, out=terms))  # thrice as fast as `sum`
         return density
 
     def _log_density_from_afar(self, points: Floats) -> Floats:
         """The slow, stable form for the rare rows whose density underflows."""
         exponents = np.tile(self._log_weights, (len(points), 1))
-        for column, support_column in zip(points.T, self._support.T, strict=True):
+        for column, support_column in zip(points.clip(-_FARTHEST, _FARTHEST).T, self._support.T, strict=True):
             exponents -= np.square(column[:, None] - support_column)
+        exponents *= self._square_step
         largest = exponents.max(axis=1)
         log_density: Floats = largest + np.log(np.exp(exponents - largest[:, None]).sum(axis=1))
         return log_density
