@@ -53,7 +53,7 @@ class Limit(Section):
         return self
 
 
-# The sources are in docs/limits.md. `quantity` is the limit's name unless given.
+# The sources are in docs/operate/alerts.md. `quantity` is the limit's name unless given.
 DEFAULT_LIMITS: dict[str, dict[str, Any]] = {
     "o2_low": {"quantity": "o2", "below": True, "warning": 19.5, "critical": 18, "margin": 0.2},
     "o2_high": {"quantity": "o2", "warning": 22, "margin": 0.2},

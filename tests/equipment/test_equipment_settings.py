@@ -94,7 +94,7 @@ def test_mistakes_are_named(tmp_path, config, message):
 
 
 def test_the_manuals_examples_are_valid_together():
-    page = (Path(__file__).parents[2] / "docs/sensors.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/devices.md").read_text("utf-8")
     site = settings_of("\n".join(re.findall(r"```toml\n(.*?)```", page, re.DOTALL)))
     assert site.serial and site.modbus and site.mqtt and site.sirens
 

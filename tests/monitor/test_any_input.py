@@ -202,5 +202,5 @@ def test_the_published_schema_is_the_models():
 
 
 def test_every_kind_is_in_the_manual():
-    manual = (DOCS / "alerts.md").read_text()
+    manual = (DOCS / "operate/alerts.md").read_text()
     assert not [kind for kind in CATEGORY_OF if f"`{kind}`" not in manual]
