@@ -1,8 +1,11 @@
 """Each area's risk level and network outlook."""
 
+from unittest.mock import patch
+
 import pytest
 
 from detector.risk.indexes import INDEXES
+from gateway.monitor.structure import areas
 from tests.monitor.rig import DAY, HOUR, MINUTE, Rig, models
 
 FLOODING = {"C12": "yes", "C13": "low"}
@@ -66,6 +69,13 @@ def test_stale_good_news_is_dropped_and_stale_bad_news_stands(band, level):
     assert "stale" in rig.one("inspection").message
     rig.inspect(indexes=in_band(1))
     assert not rig.open()
+
+
+def test_an_overdue_inspection_shows_though_sensors_keep_an_index_fresh():
+    rig = Rig()
+    rig.inspect(indexes=in_band(1))
+    rig.run(4 * DAY, 6 * HOUR, s1={"settlement": 1})
+    assert "stale" in rig.one("inspection").message
 
 
 def test_an_older_or_a_retained_inspection_undoes_nothing():
@@ -163,6 +173,23 @@ def test_sensors_give_evidence():
     rig.send("gauge", rainfall=210)
     rig.send("s1", settlement=22)
     assert outlook(rig)["p_low"] == round(network.p_low(network.initial(), {"C6": "yes", "B9": "yes"}), 4)
+
+
+def test_a_threshold_counts_at_once_however_small_the_step_over_it():
+    rig, network = Rig(), models().network
+    above = rig.settings.network.evidence["B9"].above
+    for settlement in above, above + 0.01:
+        rig.run(1, 1, s1={"settlement": settlement})
+    assert outlook(rig)["p_low"] == round(network.p_low(network.initial(), {"B9": "yes"}), 4)
+
+
+def test_noise_within_a_band_waits_for_the_next_review_and_a_millimetre_does_not():
+    rig = Rig()
+    with patch.object(areas, "grade_area", wraps=areas.grade_area) as graded:
+        for settlement in [12, 12.3, 11.8] * 20 + [13]:
+            rig.run(1, 1, s1={"settlement": settlement})
+        rig.run(5 * MINUTE, s1={"settlement": 13.4})
+    assert [call.args[2]["settlement"] for call in graded.call_args_list] == [12, 13, 13.4]
 
 
 def test_an_item_past_its_control_value_makes_safety_low_and_noise_there_does_not_chatter():

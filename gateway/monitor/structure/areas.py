@@ -9,7 +9,8 @@ from gateway.monitor.notices import Notice
 from gateway.monitor.site import LATE_AFTER, Part, Site
 from gateway.monitor.structure.area import Area, Gauge
 from gateway.monitor.structure.network import weigh_area
-from gateway.monitor.structure.risk import grade_area
+from gateway.monitor.structure.risk import grade_area, overdue_notice
+from gateway.monitor.structure.thresholds import Thresholds
 from gateway.readings import Inspection, Tick
 
 T = TypeVar("T")
@@ -30,7 +31,8 @@ class Areas(Part):
         self._values_taken: defaultdict[str | None, int] = defaultdict(int)
         self._values_faulty: defaultdict[str | None, int] = defaultdict(int)
         self._reviewed_at = site.now.clock
-        self._assessed_with: dict[str | None, dict[str, int]] = {}
+        self._assessed_with: dict[str | None, dict[str, float]] = {}
+        self._thresholds = Thresholds(site)
 
     def start(self) -> None:
         for area in self.known.values():  # the site may no longer declare a quantity
@@ -74,7 +76,8 @@ class Areas(Part):
     def refresh(self, name: str | None, time: float) -> None:
         for area in self._assessed() if name is None else [self._area(name)]:
             # Assessing costs a hundred readings' time, so it waits for a change that could matter.
-            if self._rounded(area, time) != self._assessed_with.get(area.name):
+            before = self._assessed_with.get(area.name)
+            if before is None or self._thresholds.differ(before, self._live(area, time)):
                 self._assess(area, time)
 
     def tick(self, now: Tick) -> None:
@@ -162,15 +165,12 @@ class Areas(Part):
             live["rainfall"] = max(rain)
         return live
 
-    def _rounded(self, area: Area, time: float) -> dict[str, int]:
-        return {key: int(value * 10 // 1) for key, value in self._live(area, time).items()}
-
     def _assess(self, area: Area, time: float, may_lower: bool = False) -> None:
         site, live, before = self._site, self._live(area, time), replace(area.outlook)
-        self._assessed_with[area.name] = self._rounded(area, time)
+        self._assessed_with[area.name] = live
         self._tell(area, "risk", *grade_area(site, area, live, time), time, may_lower)
         self._tell(area, "network", *weigh_area(site, area, live, time), time, may_lower)
-        self._book.settle("inspection_overdue", _subject(area), _overdue(area, time), time)
+        self._book.settle("inspection_overdue", _subject(area), overdue_notice(site, area, time), time)
         if area.outlook != before:
             site.journal.note("assessment", time, {"area": area.name} | asdict(area.outlook))
         self.known.touch(area.name or "")
@@ -221,13 +221,6 @@ def _left_out(area: Area, inspection: Inspection) -> Notice | None:
     return Notice(
         "inspection", "advisory", message, "Send it again, corrected", inspection.time, area=area.name
     )
-
-
-def _overdue(area: Area, time: float) -> Notice | None:
-    if not area.indexes or len(area.outlook.stale) < len(area.indexes):
-        return None
-    message = f"The risk indexes {area.label} are stale, so its level is not known to be good"
-    return Notice("inspection", "advisory", message, "Inspect it", time, area=area.name)
 
 
 def _merge(known: dict[str, tuple[T, float]], given: dict[str, T], inspection: Inspection) -> None:

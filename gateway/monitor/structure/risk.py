@@ -10,6 +10,7 @@ from gateway.monitor.structure.area import Area
 SEVERITY_OF_LEVEL: dict[int, Severity] = {2: "advisory", 3: "warning", 4: "critical", 5: "critical"}
 # An average must not hide one terrible index, so these alert whatever the level is.
 SEVERITY_OF_BAND: dict[int, Severity] = {4: "advisory", 5: "warning"}
+MEASURED_INDEXES = {"settlement": "R41", "rainfall": "R42"}
 CONCERNING = 3  # the first band, and the first level, that asks for action
 LEAST_VALUES_FOR_R14 = 100
 MOST_NAMED = 5  # indexes in a message; its details have them all
@@ -19,8 +20,7 @@ ONLY_SHOWN = {"R14", "R15"}
 
 def grade_area(site: Site, area: Area, live: dict[str, float], time: float) -> tuple[int, Notice | None]:
     """Update the area's outlook. Gives a rank that rises with the danger, and the notice if there is one."""
-    lasts = site.settings.risk.stale_after_days * DAY
-    stale = {key for key, (_, given) in area.indexes.items() if abs(time - given) > lasts}
+    stale = _stale(site, area, time)
     is_inspected = len(stale) < len(area.indexes)
     values = _inspected_indexes(area, stale)
     for key, value in _live_indexes(site, area, live, time).items():
@@ -36,6 +36,19 @@ def grade_area(site: Site, area: Area, live: dict[str, float], time: float) -> t
     outlook.missing = tuple(key for key in grade.missing if key not in stale)
     notice = _notice(site, area, {key: values[key] for key in grade.drivers}, time)
     return (10 * RANK[notice.severity] + (outlook.level or 0) if notice else 0), notice
+
+
+def overdue_notice(site: Site, area: Area, time: float) -> Notice | None:
+    """Sensors keep a few indexes fresh, but they are no inspection."""
+    if not area.indexes or len(_stale(site, area, time)) < len(area.indexes):
+        return None
+    message = f"The risk indexes {area.label} are stale, so its level is not known to be good"
+    return Notice("inspection", "advisory", message, "Inspect it", time, area=area.name)
+
+
+def _stale(site: Site, area: Area, time: float) -> set[str]:
+    lasts = site.settings.risk.stale_after_days * DAY
+    return {key for key, (_, given) in area.indexes.items() if abs(time - given) > lasts}
 
 
 def _notice(site: Site, area: Area, drivers: dict[str, float], time: float) -> Notice | None:
@@ -86,11 +99,7 @@ def _inspected_indexes(area: Area, stale: set[str]) -> dict[str, float]:
 
 
 def _live_indexes(site: Site, area: Area, live: dict[str, float], time: float) -> dict[str, float]:
-    indexes = {
-        key: live[quantity]
-        for key, quantity in (("R41", "settlement"), ("R42", "rainfall"))
-        if quantity in live
-    }
+    indexes = {key: live[quantity] for quantity, key in MEASURED_INDEXES.items() if quantity in live}
     if (taken := area.values_taken.total(time)) >= LEAST_VALUES_FOR_R14:
         indexes["R14"] = min(100.0, 100 * area.values_faulty.total(time) / taken)
     if (older := site.roster.older_share(time)) is not None:
