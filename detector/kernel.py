@@ -13,6 +13,9 @@ def rbf_kernel(rows: Floats, others: Floats, sigma: float) -> Floats:
     """
     centre = others.mean(axis=0)  # far from the origin, the expansion below would cancel badly
     rows, others = rows - centre, others - centre
-    squares = np.square(rows).sum(axis=1)[:, None] + np.square(others).sum(axis=1) - 2 * rows @ others.T
-    kernel: Floats = np.exp(np.maximum(squares, 0.0) / (-2 * sigma**2))
+    squares = np.square(rows).sum(axis=1)[:, None] + np.square(others).sum(axis=1)
+    squares -= 2 * rows @ others.T  # in place from here: a new matrix costs more than its arithmetic
+    np.maximum(squares, 0.0, out=squares)
+    squares /= -2 * sigma**2
+    kernel: Floats = np.exp(squares, out=squares)
     return kernel

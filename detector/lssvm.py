@@ -4,6 +4,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import cholesky, solve_triangular
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -28,18 +29,13 @@ class LSSVMSystem:
         self._targets = targets @ self._vectors
         self._ones = self._vectors.sum(axis=0)
 
-    def solve(self, C: float) -> tuple[Floats, float]:
-        """The dual weights α and the bias b."""
-        inverse = 1 / (self._values + 1 / C)
-        bias = float((inverse * self._ones) @ self._targets / ((inverse * self._ones) @ self._ones))
-        return self._vectors @ (inverse * (self._targets - bias * self._ones)), bias
-
     def leave_one_out_residuals(self, C: float) -> Floats:
         """Each target minus what a model fitted to all the other rows predicts: `αᵢ / (A⁻¹)ᵢᵢ`."""
         inverse = 1 / (self._values + 1 / C)
         solved_ones = self._vectors @ (inverse * self._ones)
         diagonal = self._squared_vectors @ inverse - np.square(solved_ones) / solved_ones.sum()
-        residuals: Floats = self.solve(C)[0] / diagonal
+        bias = (inverse * self._ones) @ self._targets / ((inverse * self._ones) @ self._ones)
+        residuals: Floats = self._vectors @ (inverse * (self._targets - bias * self._ones)) / diagonal
         return residuals
 
 
@@ -61,10 +57,16 @@ class LSSVM(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if not (self.C > 0 and self.sigma > 0):
             raise ValueError(f"C and sigma must be positive, not {self.C} and {self.sigma}")
         rows, targets = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
-        system = LSSVMSystem(rbf_kernel(rows, rows, self.sigma), targets)
+        # For a single C, Cholesky's factor does the work of `LSSVMSystem` in a fraction of the time.
+        identity = np.eye(len(rows))
+        factor = cholesky(rbf_kernel(rows, rows, self.sigma) + identity / self.C, lower=True)
+        whiten = solve_triangular(factor, identity, lower=True)  # its square is the inverse of K + I/C
+        solved_ones = whiten.sum(axis=1) @ whiten
+        diagonal = np.square(whiten).sum(axis=0) - np.square(solved_ones) / solved_ones.sum()
         self.support_vectors_ = rows.copy()
-        self.dual_coef_, self.intercept_ = system.solve(self.C)
-        self.loo_residuals_ = system.leave_one_out_residuals(self.C)
+        self.intercept_ = float(solved_ones @ targets / solved_ones.sum())
+        self.dual_coef_ = whiten @ (targets - self.intercept_) @ whiten
+        self.loo_residuals_ = self.dual_coef_ / diagonal
         return self
 
     def predict(self, X: ArrayLike) -> Floats:

@@ -31,9 +31,7 @@ class ModelFile(BaseModel):
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Read a model of this kind, or raise `ModelError`."""
-        content = _read_json(Path(path))
-        if not isinstance(content, dict) or not {"format_version", "kind"} <= content.keys():
-            raise ModelError(f"{path}: not a model file: it has no 'format_version' or no 'kind'")
+        content = _read(path)
         version, kind = content["format_version"], cls.model_fields["kind"].default
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise ModelError(
@@ -66,13 +64,21 @@ def starter_path(name: str) -> Path:
     return Path(__file__).parent / "starters" / f"{name}.json"
 
 
-def _read_json(path: Path) -> Any:
+def kind_in(path: str | Path) -> object:
+    """The `kind` of the model in a file. Raises `ModelError`."""
+    return _read(path)["kind"]
+
+
+def _read(path: str | Path) -> dict[str, Any]:
     try:
-        return json.loads(path.read_bytes())
+        content = json.loads(Path(path).read_bytes())
     except OSError as error:
         raise ModelError(f"{path}: cannot be read: {error.strerror}") from error
     except (ValueError, RecursionError) as error:
         raise ModelError(f"{path}: not JSON: {error}") from error
+    if not isinstance(content, dict) or not {"format_version", "kind"} <= content.keys():
+        raise ModelError(f"{path}: not a model file: it has no 'format_version' or no 'kind'")
+    return content
 
 
 def _first_problem(error: ValidationError) -> str:

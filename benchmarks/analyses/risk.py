@@ -11,9 +11,10 @@ from benchmarks.cases import DATA
 from benchmarks.report import Table
 from detector.arrays import Floats
 from detector.risk import evaluation, searches, tuning
-from detector.risk.cases import Cases, fit
+from detector.risk.cases import Cases
 from detector.risk.indexes import INDEXES
 from detector.risk.model import nearest_level, rows_of_positions
+from detector.risk.training import fit
 from detector.starters.risk import rule
 from gateway.analyses.risk_sheet import read_cases
 

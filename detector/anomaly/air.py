@@ -22,13 +22,12 @@ _ROWS, _FITTED_ROWS = 100_000, 5000
 _PLAIN_RISE = 2.0  # °C within a minute
 
 
-def fit(series: Sequence[Series], /, *, data: str, seed: int = 0) -> OneClassModel:
-    """Labelled events are left out, and so are rare, gross changes that nobody labelled."""
-    stretches = [stretch for one in series for stretch in _normal_stretches(one)]
+def fit(stretches: Sequence[Floats], /, *, data: str, seed: int = 0) -> OneClassModel:
+    """Rare, gross changes that nobody labelled are left out."""
     if len(stretches) < _LEAST_STRETCHES:
         raise ValueError("training needs an hour or more of normal air")
     peaks = np.array([abs(stretch / _LEAST_SPREAD).max() for stretch in stretches])
-    kept = np.flatnonzero(peaks <= _GROSS * max(float(np.quantile(peaks, 0.9)), 1.0))
+    kept = np.flatnonzero(peaks <= _GROSS * max(float(np.quantile(peaks, 0.9)), 1.0)).tolist()
     rows = np.vstack([stretches[at] for at in kept])
     groups = np.repeat(kept, [len(stretches[at]) for at in kept])
 
@@ -76,6 +75,7 @@ AIR = Kind(
     quantities=("air_temp", "humidity"),
     features=FEATURES,
     least_devices=3,
+    examples=_normal_stretches,
     fit=fit,
     alarms=alarms,
     rule_name=f"a rise of {_PLAIN_RISE:g} °C in a minute",

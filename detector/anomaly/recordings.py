@@ -62,6 +62,7 @@ def evaluate(
 ) -> Evaluation:
     """Cross-validate, or judge by a finished `model`, beside the starter and a plain rule."""
     parts = list(series) if model else units(kind, series)
+    examples = [] if model else [kind.examples(one) for one in parts]
     is_labelled = any(one.is_event.any() for one in series)
     others: dict[str, Judge] = {
         "starter": partial(kind.alarms, OneClassModel.load(starter_path(kind.name))),
@@ -71,7 +72,7 @@ def evaluate(
     events: Counter[str] = Counter()
     seconds = 0.0
     for fold in track(range(min(FOLDS, len(parts)))):
-        seen = [one for at, one in enumerate(parts) if at % FOLDS != fold]
+        seen = [group for at, groups in enumerate(examples) if at % FOLDS != fold for group in groups]
         ours: Judge = partial(kind.alarms, model or kind.fit(seen, data="", seed=seed))
         for one in parts[fold::FOLDS]:
             watched = _seconds(one) * one.is_normal
@@ -99,7 +100,8 @@ def evaluate(
 
 def fit(kind: Kind, series: Sequence[Series], *, data: str, seed: int = 0) -> OneClassModel:
     """The model that `[models] vitals` or `air` loads."""
-    return kind.fit(units(kind, series), data=data, seed=seed)
+    examples = [group for one in units(kind, series) for group in kind.examples(one)]
+    return kind.fit(examples, data=data, seed=seed)
 
 
 def units(kind: Kind, series: Sequence[Series]) -> list[Series]:

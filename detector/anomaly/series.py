@@ -45,7 +45,7 @@ class Event(NamedTuple):
 
 
 class Fit(Protocol):
-    def __call__(self, series: Sequence[Series], /, *, data: str, seed: int) -> OneClassModel: ...
+    def __call__(self, examples: Sequence[Floats], /, *, data: str, seed: int) -> OneClassModel: ...
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ class Kind:
     features: tuple[str, ...]
     least_devices: int
     """With fewer, stretches of time are held out in place of whole devices."""
+    examples: Callable[[Series], list[Floats]]
+    """The normal rows of features in a series, in groups that `fit` holds out together."""
     fit: Fit
     alarms: Callable[[OneClassModel, Series], Flags]
     """Whether the gateway's alarm would stand at each reading."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from detector.anomaly.scores import Flags
 from detector.anomaly.series import Event, Kind, Series, seconds_since
+from detector.arrays import Floats
 from detector.one_class import THRESHOLD, OneClassModel
 from detector.wearer import training
 from detector.wearer.observation import FEATURES, Observation
@@ -14,13 +15,13 @@ from detector.wearer.tracker import Wearer
 _PAPER_PULSE, _PAPER_SKIN, _NORMAL_TO_CLEAR = (60, 100), 37.3, 60.0
 
 
-def fit(series: Sequence[Series], /, *, data: str, seed: int = 0) -> OneClassModel:
+def examples(series: Series) -> list[Floats]:
     """Each series counts as one person."""
-    people = {
-        str(number): [np.column_stack([one.times, one.values])[one.is_normal]]
-        for number, one in enumerate(series)
-    }
-    return training.train(people, data=data, seed=seed)
+    return [training.feature_rows(np.column_stack([series.times, series.values])[series.is_normal])]
+
+
+def fit(people: Sequence[Floats], /, *, data: str, seed: int = 0) -> OneClassModel:
+    return training.fit({str(number): rows for number, rows in enumerate(people)}, data=data, seed=seed)
 
 
 def alarms(model: OneClassModel, series: Series) -> Flags:
@@ -54,6 +55,7 @@ VITALS = Kind(
     quantities=("heart_rate", "body_temp", "motion"),
     features=FEATURES,
     least_devices=training.FOLDS + 1,
+    examples=examples,
     fit=fit,
     alarms=alarms,
     rule_name="the paper's fixed ranges",

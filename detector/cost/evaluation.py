@@ -1,6 +1,6 @@
 """Cross-validation of the cost model and its baselines. All that is learned is learned inside each fold."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from math import ceil
 
@@ -17,6 +17,7 @@ from detector.cost import Reduction
 from detector.cost.model import CostModel
 from detector.cost.projects import Projects, inputs_of, matrix, price_levels, take
 from detector.cost.training import RIDGES, fit
+from detector.progress import Track
 
 Contender = Callable[[Projects, Floats, Projects], Floats]  # projects and their costs, then those to estimate
 
@@ -93,13 +94,12 @@ def evaluate(
     contenders: Mapping[str, Contender],
     *,
     seed: int = 0,
-    progress: Callable[[range], Iterable[int]] = iter,
+    track: Track = iter,
 ) -> Evaluation:
     """Ten shuffled folds, the same for every contender. Name the one to get an interval `NETWORK`."""
     folds = list(KFold(FOLDS, shuffle=True, random_state=seed).split(costs))
     estimates = {name: np.zeros(len(costs)) for name in contenders}
-    for fold in progress(range(FOLDS)):
-        known, new = folds[fold]
+    for known, new in track(folds):
         for name, estimate in contenders.items():
             estimates[name][new] = estimate(take(projects, known), costs[known], take(projects, new))
     return Evaluation(costs, estimates)

@@ -3,7 +3,7 @@
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.model_selection import KFold
@@ -91,17 +91,11 @@ class QPSOBPRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def _best_decay(self, start: Floats, rows: Floats, targets: Floats) -> float:
         folds = list(KFold(min(_FOLDS, len(rows)), shuffle=True, random_state=self.random_state).split(rows))
 
-        def error(decay: float) -> float:
-            return sum(
-                float(
-                    np.abs(
-                        self._descend(start, rows[a], targets[a], decay).outputs(rows[b]) - targets[b]
-                    ).sum()
-                )
-                for a, b in folds
-            )
+        def error(decay: float, seen: NDArray[np.int_], unseen: NDArray[np.int_]) -> float:
+            layers = self._descend(start, rows[seen], targets[seen], decay)
+            return float(np.abs(layers.outputs(rows[unseen]) - targets[unseen]).sum())
 
-        return min(_DECAYS, key=error)
+        return min(_DECAYS, key=lambda decay: sum(error(decay, *fold) for fold in folds))
 
     def _descend(self, start: Floats, rows: Floats, targets: Floats, decay: float) -> Layers:
         found = minimize(

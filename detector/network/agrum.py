@@ -32,3 +32,9 @@ def unroll(network: DynamicNetwork, slices: int) -> pyagrum.BayesNet:
                 unrolled.addArc(parent, child)
             unrolled.cpt(child).fillWith(np.ravel(table).tolist())
     return unrolled
+
+
+def engine_for(static: pyagrum.BayesNet) -> pyagrum.LazyPropagation:
+    engine = pyagrum.LazyPropagation(static)
+    engine.setNumberOfThreads(1)  # the tables are too small to repay more
+    return engine

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cache
 
 import numpy as np
 import pyagrum
 
 from detector.arrays import Floats
 from detector.network import transitions
-from detector.network.agrum import slice_name, unroll
+from detector.network.agrum import engine_for, slice_name, unroll
 from detector.network.model import DynamicNetwork, Evidence, ImpossibleEvidence, Node
 
 Posteriors = dict[str, dict[str, float]]
@@ -51,8 +52,7 @@ def query(network: DynamicNetwork, evidence: Evidence, nodes: Sequence[str] | No
     findings = dict(find(network, name, state) for name, state in evidence.items())
     wanted = list(network.nodes) if nodes is None else [find_node(network, name) for name in nodes]
     static = unroll(network, 1)
-    engine = pyagrum.LazyPropagation(static)
-    engine.setNumberOfThreads(1)
+    engine = engine_for(static)
     for name, state in findings.items():
         engine.addEvidence(slice_name(name, 0), network.nodes[name].states.index(state))
     try:
@@ -66,28 +66,33 @@ def query(network: DynamicNetwork, evidence: Evidence, nodes: Sequence[str] | No
     return {name: dict(zip(network.nodes[name].states, steady[name], strict=True)) for name in wanted}
 
 
-def p_worst(network: DynamicNetwork, evidence: Evidence, node: str) -> float:
-    return query(network, evidence, [node])[node][network.nodes[node].worst]
-
-
 def forecast(network: DynamicNetwork, evidence: Sequence[Evidence]) -> list[Outlook]:
     """Filter forward through one slice for each item of `evidence`, which holds that slice's findings."""
     temporal = [name for name, node in network.nodes.items() if node.transition is not None]
+    if not temporal:
+        return _static_forecast(network, evidence)
     belief = usual = network.initial()
     outlooks = []
     for index, findings in enumerate(evidence):
-        if temporal:
-            p_low, baseline = network.p_low(belief, findings), network.p_low(usual, {})
-            chances = {
-                name: network.posterior(belief, findings, name)[network.nodes[name].worst]
-                for name in temporal
-            }
-            belief, usual = network.advance(belief, findings), network.advance(usual, {})
-        else:
-            p_low, baseline = (p_worst(network, each, network.target) for each in (findings, {}))
-            chances = {}
+        p_low, baseline = network.p_low(belief, findings), network.p_low(usual, {})
+        chances = {name: network.p_worst(belief, findings, name) for name in temporal}
         outlooks.append(Outlook(index + 1, index * network.slice_days, p_low, baseline, chances))
+        belief, usual = network.advance(belief, findings), network.advance(usual, {})
     return outlooks
+
+
+def _static_forecast(network: DynamicNetwork, evidence: Sequence[Evidence]) -> list[Outlook]:
+    """No slice carries anything into the next, so those with the same findings share one query."""
+    target = network.target
+
+    @cache
+    def p_low(*findings: tuple[str, str]) -> float:
+        return query(network, dict(findings), [target])[target][network.nodes[target].worst]
+
+    return [
+        Outlook(index + 1, index * network.slice_days, p_low(*findings.items()), p_low(), {})
+        for index, findings in enumerate(evidence)
+    ]
 
 
 def sensitivity(network: DynamicNetwork, evidence: Evidence) -> list[Influence]:

@@ -99,9 +99,7 @@ def cross_validate(
 
 
 def _foretell(network: DynamicNetwork, findings: dict[str, str], base_rate: float) -> float:
-    evidence = {
-        name: state for name, state in findings.items() if name in network.nodes.keys() - {network.target}
-    }
+    evidence = {name: findings[name] for name in findings if name in network.nodes and name != network.target}
     with suppress(ImpossibleEvidence):
         return network.p_low(network.initial(), evidence)
     return base_rate

@@ -97,9 +97,13 @@ class DynamicNetwork(ModelFile):
         probabilities = self._inference.joint((node,), belief, evidence)
         return dict(zip(self.nodes[node].states, probabilities.tolist(), strict=True))
 
+    def p_worst(self, belief: Belief, evidence: Evidence, node: str) -> float:
+        """The probability that a node is in its dangerous state."""
+        return self.posterior(belief, evidence, node)[self.nodes[node].worst]
+
     def p_low(self, belief: Belief, evidence: Evidence) -> float:
         """The probability that overall safety is in its dangerous state."""
-        return self._p_worst(belief, evidence, self.target)
+        return self.p_worst(belief, evidence, self.target)
 
     @cached_property
     def baseline(self) -> float:
@@ -126,17 +130,14 @@ class DynamicNetwork(ModelFile):
         rises = {}
         for name, usual in self._usual_p_worst.items():
             if name not in evidence:
-                probability = self._p_worst(belief, evidence, name)
+                probability = self.p_worst(belief, evidence, name)
                 rises[Cause(name, self.nodes[name].worst, probability, observed=False)] = probability - usual
         return _ranked(rises, _LEAST_SUSPICION)[:_MOST_SUSPECTS]
-
-    def _p_worst(self, belief: Belief, evidence: Evidence, node: str) -> float:
-        return self.posterior(belief, evidence, node)[self.nodes[node].worst]
 
     @cached_property
     def _usual_p_worst(self) -> dict[str, float]:
         suspects = [name for name, node in self.nodes.items() if not node.summary and name != self.target]
-        return {name: self._p_worst(self.initial(), {}, name) for name in suspects}
+        return {name: self.p_worst(self.initial(), {}, name) for name in suspects}
 
     @cached_property
     def _transition(self) -> Floats:

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import combinations
+from operator import and_
 
 import numpy as np
-from efficient_apriori.itemsets import itemsets_from_transactions
+from efficient_apriori.itemsets import apriori_gen
+from numpy.typing import NDArray
 from scipy.stats import hypergeom
 
 from detector.network.records import UNKNOWN, Records
@@ -13,6 +16,8 @@ from detector.progress import Track
 
 SUPPORT, LIFT, MOST_CAUSES = 0.4, 1.1, 3
 SIGNIFICANCE = 0.01
+
+Itemset = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -70,21 +75,36 @@ def _rules_for(
     if not total or total * lift > len(records):  # no rule can lift an outcome past certainty
         return
     items = [(name, each) for name in names[: names.index(outcome)] for each in records.states[name]]
-    has = [records.codes[name] == records.states[name].index(each) for name, each in items]
-    if not has:
-        return
-    transactions = [np.flatnonzero(row).tolist() for row in np.array(has).T[happened]]
-    frequent, _ = itemsets_from_transactions(transactions, support, max_length=most)
+    has = [_bits(records.codes[name] == records.states[name].index(each)) for name, each in items]
 
-    tallies: dict[tuple[int, ...], tuple[int, int]] = {(): (total, len(records))}
-    for itemsets in frequent.values():  # shortest first
-        for itemset, hits in sorted(itemsets.items()):
-            cases = int(np.logical_and.reduce([has[item] for item in itemset]).sum())
-            tallies[itemset] = hits, cases
-            simpler = [tallies[()], *(tallies[less] for less in combinations(itemset, len(itemset) - 1))]
-            if all(hits / cases >= lift * some / among for some, among in simpler):
-                chances = [float(hypergeom.sf(hits - 1, among, some, cases)) for some, among in simpler]
-                if max(chances) <= significance:
-                    confidence, base_rate = hits / cases, total / len(records)
-                    figures = hits / total, confidence, base_rate, confidence / base_rate, chances[0]
-                    yield Rule(dict(items[item] for item in itemset), outcome, state, hits, *figures)
+    tallies: dict[Itemset, tuple[int, int]] = {(): (total, len(records))}
+    for itemset, hits, cases in _apriori(has, _bits(happened), support, most):
+        tallies[itemset] = hits, cases
+        simpler = [tallies[()], *(tallies[less] for less in combinations(itemset, len(itemset) - 1))]
+        if all(hits / cases >= lift * some / among for some, among in simpler):
+            chances = [float(hypergeom.sf(hits - 1, among, some, cases)) for some, among in simpler]
+            if max(chances) <= significance:
+                confidence, base_rate = hits / cases, total / len(records)
+                figures = hits / total, confidence, base_rate, confidence / base_rate, chances[0]
+                yield Rule(dict(items[item] for item in itemset), outcome, state, hits, *figures)
+
+
+def _apriori(
+    has: Sequence[int], happened: int, support: float, most: int
+) -> Iterator[tuple[Itemset, int, int]]:
+    """Each frequent itemset, shortest first, with how many cases have it and the outcome, and have it."""
+    total = happened.bit_count()
+    candidates: list[Itemset] = [(item,) for item in range(len(has))]
+    for size in range(1, most + 1):
+        frequent = []
+        for itemset in candidates:
+            cases = reduce(and_, (has[item] for item in itemset))
+            if (hits := (cases & happened).bit_count()) and hits / total >= support:
+                frequent.append(itemset)
+                yield itemset, hits, cases.bit_count()
+        candidates = sorted(apriori_gen(frequent)) if size < most else []
+
+
+def _bits(flags: NDArray[np.bool_]) -> int:
+    """A set of cases as one bit each, which makes intersecting and counting them quick."""
+    return int.from_bytes(np.packbits(flags).tobytes())

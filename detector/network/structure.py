@@ -57,13 +57,11 @@ def build(
     )
     network = infer_worst_states(network)
 
-    strong = sorted((each for each in couplings if each.strong), key=lambda each: -each.bits)
-    if strong:
-        network, records = _couple(network, records, strong[:MOST_COUPLINGS])
+    strongest = sorted((each for each in couplings if each.strong), key=lambda each: -each.bits)
+    if strong := strongest[:MOST_COUPLINGS]:
+        network, records = _couple(network, records, strong)
         # The couplings may have given other nodes a path to the target. Their own factors stay as they are.
-        factors = {
-            factor: network.nodes[factor] for each in strong[:MOST_COUPLINGS] for factor in each.factors
-        }
+        factors = {factor: network.nodes[factor] for each in strong for factor in each.factors}
         network = with_nodes(infer_worst_states(network), factors)
     return learn(network, records, prior_weight=prior_weight, temporal=temporal)
 
@@ -160,6 +158,5 @@ def _couple(
     parents = (*target.parents, *(coupling.term for coupling in couplings))
     table = tuple(map(tuple, _additive_table(coupled, network.target, parents).tolist()))
     nodes[network.target] = target.model_copy(update={"parents": parents, "table": table})
-    return DynamicNetwork(
-        data=network.data, target=network.target, slice_days=SLICE_DAYS, nodes=nodes
-    ), coupled
+    network = DynamicNetwork(data=network.data, target=network.target, slice_days=SLICE_DAYS, nodes=nodes)
+    return network, coupled

@@ -1,4 +1,4 @@
-"""Graded cases, and the model that suits them."""
+"""Graded cases to learn from (NumPy only)."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -7,11 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from detector.arrays import Floats
-from detector.risk.classifier import fit_table
 from detector.risk.indexes import INDEXES
-from detector.risk.model import RiskModel, rows_of_positions
-from detector.risk.table_model import Level, TableModel
-from detector.risk.training import train
+from detector.risk.table_model import Level
 
 LEAST_CASES, MOST_CASES = 10, 3000
 
@@ -44,9 +41,3 @@ class Cases:
             raise ValueError(f"it takes {LEAST_CASES} to {MOST_CASES:,} graded cases, not {len(self):,}")
         if len(np.unique(self.ranks)) < 2:
             raise ValueError("every case has the same level; add cases of another")
-
-
-def fit(cases: Cases, seed: int = 0) -> RiskModel | TableModel:
-    if cases.are_indexes:
-        return train(rows_of_positions(cases.values), cases.ranks, data=f"{len(cases):,} cases", seed=seed)
-    return fit_table(cases.values, cases.ranks, cases.columns, cases.levels, seed=seed)

@@ -1,7 +1,6 @@
 """QPSO-LSSVM for any table with ordered levels, as a scikit-learn estimator."""
 
-from collections.abc import Sequence
-from typing import Any, Self, get_args
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,10 +8,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from detector.arrays import Floats
 from detector.risk.model import nearest_level
-from detector.risk.table_model import Column, Level, Scaling, TableModel, scale
-from detector.risk.tuning import tune
+from detector.risk.table_model import Scaling
+from detector.risk.training import fit_table
 
 
 class RiskClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -54,29 +52,3 @@ class RiskClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
-
-
-def fit_table(
-    values: Floats,
-    ranks: Floats,
-    names: Sequence[str],
-    levels: Sequence[Level],
-    scaling: Scaling = "quantile",
-    seed: int | None = 0,
-) -> TableModel:
-    """`ranks` counts each row's level from 1, in the order of `levels`."""
-    if scaling not in get_args(Scaling):
-        raise ValueError(f"scaling must be 'quantile' or 'minmax', not {scaling!r}")
-    columns = tuple(Column.fitted(name, each, scaling) for name, each in zip(names, values.T, strict=True))
-    lssvm = tune(scale(columns, values), ranks, seed=seed)
-    return TableModel(
-        data=f"{len(values):,} cases",
-        seed=seed,
-        levels=tuple(levels),
-        columns=columns,
-        C=lssvm.C,
-        sigma=lssvm.sigma,
-        bias=lssvm.intercept_,
-        weights=lssvm.dual_coef_.tolist(),
-        cases=lssvm.support_vectors_.tolist(),
-    )

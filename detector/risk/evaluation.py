@@ -11,10 +11,10 @@ from detector.model_file import starter_path
 from detector.progress import Track
 from detector.risk import searches
 from detector.risk.agreement import Agreement, Correlations, bland_altman, correlations
-from detector.risk.cases import Cases, fit
-from detector.risk.classifier import fit_table
+from detector.risk.cases import Cases
 from detector.risk.model import RiskModel, features, nearest_level, rows_of_positions
 from detector.risk.table_model import Column, Level, TableModel, scale
+from detector.risk.training import fit, fit_table
 
 Rows = NDArray[np.int_]
 Method = Callable[[Cases, Floats, int], Floats]

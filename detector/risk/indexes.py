@@ -33,6 +33,10 @@ class RiskIndex:
     maximum: float = 100
     worse_when_low: bool = False
 
+    @property
+    def limits(self) -> str:
+        return f"from 0 to {self.maximum:g}" if math.isfinite(self.maximum) else "0 or more"
+
     def accepts(self, value: float) -> bool:
         return math.isfinite(value) and 0 <= value <= self.maximum
 
@@ -43,8 +47,7 @@ class RiskIndex:
     def position(self, value: float) -> float:
         """The band, plus or minus up to `BAND_REACH` for where the value lies within it."""
         if not self.accepts(value):
-            limits = f"from 0 to {self.maximum:g}" if math.isfinite(self.maximum) else "0 or more"
-            raise ValueError(f"{self.name} must be {limits}, not {value:g}")
+            raise ValueError(f"{self.name} must be {self.limits}, not {value:g}")
         # An open-ended band is at its worst from twice its lower edge.
         edges = (0, *self.cuts, self.maximum if math.isfinite(self.maximum) else 2 * self.cuts[-1])
         step = bisect_right(self.cuts, value)

@@ -2,20 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from math import isnan
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import model_validator
 
 from detector.arrays import Floats
-from detector.kernel import rbf_kernel
-from detector.model_file import ModelFile
 from detector.risk.indexes import BAND_REACH, INDEXES
+from detector.risk.lssvm_model import LSSVMModel
 
 BEST_POSITION, WORST_POSITION = 1 - BAND_REACH, 5 + BAND_REACH
 _PRIOR_POSITION, _PRIOR_WEIGHT = 2.0, 3  # an ordinary site, which counts as much as three known indexes
-_ALWAYS_NAMED_BAND = 4
+_LEAST_NAMED_BAND, _ALWAYS_NAMED_BAND = 2, 4
 _USUAL_DRIVERS = 3
 
 
@@ -49,7 +48,7 @@ def rows_of_positions(values: Floats) -> Floats:
 
 
 def known_indexes(row: Floats) -> dict[str, float]:
-    return {key: value for key, value in zip(INDEXES, row.tolist(), strict=True) if not np.isnan(value)}
+    return {key: value for key, value in zip(INDEXES, row.tolist(), strict=True) if not isnan(value)}
 
 
 def features(positions: Floats) -> Floats:
@@ -67,14 +66,8 @@ def nearest_level(raw: Floats, highest: int = 5) -> Floats:
     return np.floor(raw + 0.5).clip(1, highest)
 
 
-@dataclass(frozen=True, eq=False)
-class _Support:
-    features: Floats
-    weights: Floats
-
-
-class RiskModel(ModelFile):
-    """Grades an area from any of the 21 indexes.
+class RiskModel(LSSVMModel):
+    """Grades an area from any of the 21 indexes. Its `cases` are band positions.
 
     >>> from detector.model_file import starter_path
     >>> grade = RiskModel.load(starter_path("risk")).grade({"R14": 8, "R41": 95, "R42": 300})
@@ -83,52 +76,49 @@ class RiskModel(ModelFile):
     """
 
     kind: Literal["risk"] = "risk"
-    C: PositiveFloat
-    sigma: PositiveFloat
-    bias: float
-    weights: tuple[float, ...] = Field(min_length=1)
-    cases: tuple[tuple[float, ...], ...]
-    """The training cases, as band positions."""
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
         if any(len(case) != len(INDEXES) for case in self.cases):
             raise ValueError(f"each case needs {len(INDEXES)} band positions")
-        if len(self.weights) != len(self.cases):
-            raise ValueError("each case needs one weight")
         return self
 
     def grade(self, values: Mapping[str, float]) -> Grade:
         """Raises `ValueError` for a key that is no index, or a value that its index does not accept."""
         positions = band_positions(values)
-        each_put_right = np.where(np.eye(len(INDEXES), dtype=bool), BEST_POSITION, positions)
-        raws = self._predict(np.vstack([positions, each_put_right]))
-        level = int(nearest_level(raws[0]))
+        bands = {key: round(at) for key, at in zip(INDEXES, positions.tolist(), strict=True) if key in values}
+        suspects = _suspects(bands)
+        put_right = np.array([[key == suspect for key in INDEXES] for suspect in (None, *suspects)])
+        raw, *without = self._predict(np.where(put_right, BEST_POSITION, positions)).tolist()
+        level = int(nearest_level(np.array(raw)))
 
-        bands = {key: index.band(values[key]) for key, index in INDEXES.items() if key in values}
-        effects = dict(zip(INDEXES, (raws[0] - raws[1:]).tolist(), strict=True))
+        effects = {key: raw - each for key, each in zip(suspects, without, strict=True)}
         missing = tuple(key for key in INDEXES if key not in values)
-        return Grade(level, float(raws[0]), _drivers(bands, effects, level), missing)
+        return Grade(level, raw, _drivers(bands, effects, level), missing)
 
     def raw(self, values: Floats) -> Floats:
         """The level before rounding, for rows as `rows_of_positions` takes them."""
         return self._predict(rows_of_positions(values))
 
     def _predict(self, positions: Floats) -> Floats:
-        kernel = rbf_kernel(features(positions), self._support.features, self.sigma)
         # Far from its cases an RBF model answers with its bias, but no area is safer than its best index.
-        raws: Floats = np.maximum(kernel @ self._support.weights + self.bias, positions.min(axis=1))
+        raws: Floats = np.maximum(self._regress(positions), positions.min(axis=1))
         return raws
 
-    @cached_property
-    def _support(self) -> _Support:
-        return _Support(features(np.array(self.cases)), np.array(self.weights))
+    def _features(self, cases: Floats) -> Floats:
+        return features(cases)
+
+
+def _suspects(bands: Mapping[str, int]) -> list[str]:
+    """The indexes that could be drivers. Only their effects are worth working out."""
+    least_band = min([*sorted(bands.values())[-_USUAL_DRIVERS:], _ALWAYS_NAMED_BAND])
+    return [key for key, band in bands.items() if band >= max(least_band, _LEAST_NAMED_BAND)]
 
 
 def _drivers(bands: Mapping[str, int], effects: Mapping[str, float], level: int) -> tuple[str, ...]:
     """Every index in bands IV and V, made up to a few with others that are as bad as the level."""
-    ranked = sorted(bands, key=lambda key: (bands[key], effects[key]), reverse=True)
-    least_band = max(2, min(level, max(bands.values(), default=1)))
+    ranked = sorted(effects, key=lambda key: (bands[key], effects[key]), reverse=True)
+    least_band = min(level, max(bands.values(), default=1))
     return tuple(
         key
         for rank, key in enumerate(ranked)

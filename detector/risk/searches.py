@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
-from time import process_time
 
 import numpy as np
 
@@ -25,7 +24,6 @@ class Search:
     rmse: float
     """Leave-one-out, in levels. It is what the search made least, so it is no test of the model."""
     evaluations: int
-    seconds: float
     progress: list[tuple[int, float]]
     """Each evaluation that improved on the best so far, with its RMSE."""
 
@@ -43,9 +41,8 @@ def compare(rows: Floats, levels: Floats, *, seed: int = 0) -> list[Search]:
         "PSO, random start": lambda error: _pso(error, seed),
         "grid": _grid,
     }
-    return [
-        _watch(name, run, tuning.leave_one_out_error(rows, levels, seed)) for name, run in methods.items()
-    ]
+    shared = tuning.leave_one_out_error(rows, levels, seed)  # so that each σ is decomposed once
+    return [_watch(name, run, shared) for name, run in methods.items()]
 
 
 def _watch(method: str, run: Callable[[Objective], object], error: Objective) -> Search:
@@ -56,14 +53,12 @@ def _watch(method: str, run: Callable[[Objective], object], error: Objective) ->
         errors.append(error(position))
         return errors[-1]
 
-    began = process_time()
     run(watched)
-    seconds = process_time() - began
     best_so_far = np.sqrt(np.fmin.accumulate(errors))
     steps = np.flatnonzero(np.diff(best_so_far, prepend=np.inf) < 0).tolist()
     progress = [(step + 1, float(best_so_far[step])) for step in steps]
     C, sigma = tuning.parameters(positions[steps[-1]])
-    return Search(method, C, sigma, float(best_so_far[-1]), len(errors), seconds, progress)
+    return Search(method, C, sigma, float(best_so_far[-1]), len(errors), progress)
 
 
 def _pso(error: Objective, seed: int) -> None:

@@ -3,11 +3,10 @@
 from typing import Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from detector.arrays import Floats
-from detector.kernel import rbf_kernel
-from detector.model_file import ModelFile
+from detector.risk.lssvm_model import LSSVMModel
 
 Level = int | float | str
 Scaling = Literal["quantile", "minmax"]
@@ -46,38 +45,30 @@ def scale(columns: tuple[Column, ...], values: Floats) -> Floats:
     return np.column_stack([column.scale(each) for column, each in zip(columns, values.T, strict=True)])
 
 
-class TableModel(ModelFile):
-    """Grades rows of raw values, in the order of `columns`, with NaN for a missing one."""
+class TableModel(LSSVMModel):
+    """Grades rows of raw values, in the order of `columns` and with NaN for a gap. `cases` are scaled."""
 
     kind: Literal["levels"] = "levels"
     levels: tuple[Level, ...] = Field(min_length=1)
     """Lowest first. The model counts them from 1."""
     columns: tuple[Column, ...] = Field(min_length=1)
-    C: PositiveFloat
-    sigma: PositiveFloat
-    bias: float
-    weights: tuple[float, ...] = Field(min_length=1)
-    cases: tuple[tuple[float, ...], ...]
-    """The training cases, scaled."""
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
-        if len(self.weights) != len(self.cases) or any(len(case) != len(self.columns) for case in self.cases):
-            raise ValueError("each case needs one weight, and one number for each column")
+        if any(len(case) != len(self.columns) for case in self.cases):
+            raise ValueError("each case needs one number for each column")
         if any(len(column.knots) != len(column.heights) for column in self.columns):
             raise ValueError("each knot of a column needs one height")
         return self
 
     def raw(self, values: Floats) -> Floats:
         """The level's number before rounding."""
-        kernel = rbf_kernel(scale(self.columns, values), np.array(self.cases), self.sigma)
-        raws: Floats = kernel @ np.array(self.weights) + self.bias
-        return raws
+        return self._regress(scale(self.columns, values))
 
     def effects(self, values: Floats) -> Floats:
         """For each cell, by how many levels its value lifts the row above what the column's median would."""
-        each_usual = [
+        each_usual = (
             np.where(left_out, np.nan, values) for left_out in np.eye(len(self.columns), dtype=bool)
-        ]
+        )
         effects: Floats = self.raw(values)[:, None] - np.column_stack([self.raw(rows) for rows in each_usual])
         return effects

@@ -42,9 +42,8 @@ class Trials:
         within = (self.leads <= horizon) | (self.targets == self.origins + 1)
         within &= self.origins >= (len(self.series) - 1) // 2
         actual, last = self.series.values[self.targets], self.series.values[self.origins]
-        return float(np.abs(self.forecasts - actual)[within].mean()), float(
-            np.abs(last - actual)[within].mean()
-        )
+        ours, unchanged = (float(np.abs(each - actual)[within].mean()) for each in (self.forecasts, last))
+        return ours, unchanged
 
     def half_widths(self, leads: Floats) -> Floats:
         """Of the 90% interval, `leads` days ahead: the recent errors, as a power of the time ahead."""

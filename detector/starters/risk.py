@@ -5,7 +5,7 @@ import numpy as np
 from detector.arrays import Floats
 from detector.risk.indexes import BAND_REACH, INDEXES
 from detector.risk.model import RiskModel
-from detector.risk.training import train
+from detector.risk.training import fit_indexes
 
 SEED = 0
 CASES = 300
@@ -36,4 +36,4 @@ def build() -> RiskModel:
     data = (
         f"{CASES} synthetic cases, graded by a rule on the paper's bands that counts the worst indexes most"
     )
-    return train(cases, rule(cases), data=data, seed=SEED, starter=True)
+    return fit_indexes(cases, rule(cases), data=data, seed=SEED, starter=True)

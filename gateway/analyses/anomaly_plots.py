@@ -36,14 +36,8 @@ def draw_verdicts(path: Path, verdicts: Verdicts) -> None:
     with panels(path, f"The one-class SVM on normal rows and {anomalies}", 2) as (spread, curves):
         for name, rows in (("normal", ~verdicts.is_anomaly), (anomalies, verdicts.is_anomaly)):
             scores = verdicts.scores[OURS][rows]
-            spread.hist(
-                scores,
-                25,
-                range=(0, 1),
-                weights=np.full(len(scores), 100 / len(scores)),
-                alpha=0.7,
-                label=name,
-            )
+            shares = np.full(len(scores), 100 / len(scores))
+            spread.hist(scores, 25, range=(0, 1), weights=shares, alpha=0.7, label=name)
         spread.axvline(THRESHOLD, color=RED, linestyle="--", label="threshold")
         spread.set(title="Scores", xlabel="Score", ylabel="% of the class")
         spread.legend()
@@ -60,11 +54,8 @@ def draw_verdicts(path: Path, verdicts: Verdicts) -> None:
 
 
 def draw_experiments(path: Path, trials: Sequence[Trial]) -> None:
-    with panels(path, "The paper's experiments, on synthetic data by its recipe", 3) as (
-        kernels,
-        shares,
-        rivals,
-    ):
+    with panels(path, "The paper's experiments, on synthetic data by its recipe", 3) as axes:
+        kernels, shares, rivals = axes
         of = {name: [t for t in trials if t.experiment == name] for name in ("kernels", "shares", "rivals")}
         areas = {f"{trial.features}, {trial.method}": trial.roc_auc for trial in of["kernels"]}
         bars(kernels, areas, "ROC AUC by features and kernel", "{:.2f}")

@@ -17,14 +17,14 @@ from detector.anomaly.series import Kind, Series
 from detector.anomaly.tables import FOLDS, Rows
 from detector.anomaly.vitals import VITALS
 from detector.one_class import OneClassModel
-from gateway.analyses.numeric_columns import NAMING, ignoring, matrix, measured_columns
+from gateway.analyses.numeric_columns import NAMING, matrix, measured_columns
 from gateway.config.models import PAPER_FEATURES, load_models
 from gateway.config.settings import Settings
 from gateway.errors import InputError
 from gateway.inputs import cells
 from gateway.inputs.headers import ALIASES, check_units
 from gateway.inputs.recordings import read_recording
-from gateway.inputs.tables import Table, read_table
+from gateway.inputs.tables import Table, ignoring, read_table
 from gateway.quantities import QUANTITIES
 from gateway.readings import Reading
 from gateway.store.reader import Reader
@@ -52,6 +52,8 @@ def read_file(
     known = [*(model.features if model else ()), *QUANTITIES, "zone", "time", "device", *_LABELS, *ignore]
     table = read_table(path, [*known, *filter(None, [label])], ALIASES, others=True)
     table.require(*ignore, *filter(None, [label]))
+    if needed := [column for column in ignore if model and column in model.features]:
+        raise InputError(f"--ignore {needed[0]}: the model needs that column. Train another without it.")
     label = label or next((column for column in _LABELS if column in table.columns), None)
     is_anomaly = _labels(table, label) if label else np.zeros(len(table), dtype=bool)
     is_recording = {"time", "device"} <= {*table.columns} and {*_BODY, *AIR.quantities} & {*table.columns}
@@ -119,9 +121,9 @@ def _recorded(place: Path, sensed: Iterable[Sensed], wanted: str | None) -> tupl
         raise InputError(
             f"{place} has no {needs[name] if wanted else 'vital signs and no air'} to learn from."
         )
-    notices = [f"{place}: leaving out {broken[name]:,} values that only a broken sensor gives"] * bool(
-        broken[name]
-    )
+    notices = []
+    if broken[name]:
+        notices.append(f"{place}: leaving out {broken[name]:,} values that only a broken sensor gives")
     if not wanted and all(found.values()):
         notices.append(f"{place}: using the vital signs. For the air nodes, add --kind air")
     return Recorded(KINDS[name], found[name]), notices
@@ -132,11 +134,10 @@ def _rows(
 ) -> tuple[Rows, list[str]]:
     check_units(table, QUANTITIES)
     columns, unused = (list(model.features), []) if model else measured_columns(table, leave_out)
-    zones_from_position = "zone" not in table.columns and {*columns} - {"position", "zone"} == {
-        *PAPER_FEATURES[:4]
-    }
-    if zones_from_position and "position" in table.columns and len(columns) == len(PAPER_FEATURES):
-        columns, values = list(PAPER_FEATURES), matrix(table, [*PAPER_FEATURES[:4], "position"])
+    *measured, zone = PAPER_FEATURES
+    has_position_for_zone = zone not in table.columns and "position" in table.columns
+    if has_position_for_zone and {*columns} in ({*measured, zone}, {*measured, "position"}):
+        columns, values = list(PAPER_FEATURES), matrix(table, [*measured, "position"])
         values[:, -1] = np.maximum(np.ceil(values[:, -1] / Settings().zone_length), 1)
     else:
         columns = list(PAPER_FEATURES) if not model and {*columns} == {*PAPER_FEATURES} else columns

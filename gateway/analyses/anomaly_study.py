@@ -9,7 +9,7 @@ from detector.anomaly import recordings, tables
 from detector.one_class import OneClassModel
 from detector.progress import Track
 from gateway.analyses.anomaly_sources import Recorded, kind_of, read_file, read_store
-from gateway.analyses.numeric_columns import blaming
+from gateway.analyses.mistakes import blaming
 from gateway.errors import InputError
 
 Result = recordings.Evaluation | tables.Verdicts

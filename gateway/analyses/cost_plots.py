@@ -5,18 +5,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from detector.arrays import Floats
+from gateway.analyses.bars import bars
 from gateway.analyses.figures import BLUE, GREY, ORANGE, panels
 from gateway.errors import InputError
 
 if TYPE_CHECKING:
     from detector.cost.evaluation import Evaluation
 
-MOST_BARS = 60
+MOST_PROJECTS = 60
 
 
-def plot_evaluation(path: Path, evaluation: "Evaluation", network: str, target: str) -> None:
+def draw_evaluation(path: Path, evaluation: "Evaluation", network: str, target: str) -> None:
     title = f"{target}: each of {len(evaluation.costs)} projects estimated by a model that had not seen it"
-    with panels(path, title, 2, size=(5, 4.2)) as (scatter, bars):
+    with panels(path, title, 2, size=(5, 4.2)) as (scatter, errors):
         ends, ratio = [0, float(evaluation.costs.max())], evaluation.interval_ratio
         edges = [0, ends[1] / ratio], [0, ends[1] * ratio]
         scatter.fill_between(
@@ -27,21 +28,15 @@ def plot_evaluation(path: Path, evaluation: "Evaluation", network: str, target: 
         scatter.set(title=network, xlabel=f"Actual {target}", ylabel=f"Estimated {target}")
         scatter.legend(loc="upper left")
 
-        names = list(evaluation.estimates)
-        errors = [evaluation.scores(name)["mape"] for name in names]
-        drawn = bars.barh(names, errors, 0.6, color=[BLUE if name == network else GREY for name in names])
-        bars.bar_label(drawn, fmt="%.1f%%", padding=3)
-        bars.set_title("Mean absolute error, %")
-        bars.margins(x=0.15)
-        bars.invert_yaxis()
-        bars.grid(False, axis="y")
+        mapes = {name: evaluation.scores(name)["mape"] for name in evaluation.estimates}
+        bars(errors, mapes, "Mean absolute error, %", "{:.1f}", leading=1)
 
 
-def plot_estimates(
+def draw_estimates(
     path: Path, names: Sequence[str], estimates: Floats, ratio: float, actual: Floats, target: str
 ) -> None:
-    if len(names) > MOST_BARS:
-        raise InputError(f"--plot draws at most {MOST_BARS} projects, and the table has {len(names)}.")
+    if len(names) > MOST_PROJECTS:
+        raise InputError(f"--plot draws at most {MOST_PROJECTS} projects, and the table has {len(names)}.")
     rows = range(len(names))
     with panels(path, f"Estimated {target}", size=(7, 1.2 + 0.25 * len(names))) as (axes,):
         reach = [estimates - estimates / ratio, estimates * ratio - estimates]

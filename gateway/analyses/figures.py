@@ -14,7 +14,6 @@ from matplotlib.rcsetup import cycler
 
 from gateway.errors import InputError
 
-FORMATS = (".png", ".svg", ".pdf")
 # Told apart with any kind of colour vision. Red is kept for limits.
 BLUE, ORANGE, GREEN, PURPLE, GREY, RED = "#2a6f97", "#e09f3e", "#3a9278", "#8e6c9e", "#7a828a", "#b23a48"
 
@@ -51,8 +50,6 @@ def panels(
 
     Mathtext is off, so a logarithmic axis needs a plain formatter, such as "{x:g}".
     """
-    if path.suffix.lower() not in FORMATS:
-        raise InputError(f"--plot {path}: end the name in {', '.join(FORMATS)}.")
     installed = font_manager.get_font_names()
     fonts = ["DejaVu Sans", *(font for font in _CHINESE_FONTS if font in installed)]
     columns = min(count, across)

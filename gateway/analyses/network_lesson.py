@@ -13,7 +13,7 @@ from detector.network.records import Records
 from detector.network.rules import Rule
 from detector.progress import Track
 from gateway.analyses import network_sources as sources
-from gateway.analyses.numeric_columns import blaming
+from gateway.analyses.mistakes import blaming
 from gateway.errors import InputError
 
 
@@ -58,9 +58,8 @@ def plan_lesson(
         with blaming("--temporal"):
             changing = [find_node(before, name) for name in temporal]
         update = partial(learning.learn, before, prior_weight=prior_weight, temporal=changing)
-        return Lesson(
-            file, records, (before.target, before.nodes[before.target].worst), update, before
-        ), notices
+        aim = before.target, before.nodes[before.target].worst
+        return Lesson(file, records, aim, update, before), notices
 
     records, notices = sources.read_records(table, None, ignore)
     name, state = sources.outcome(records, target, "--target")

@@ -102,17 +102,16 @@ def draw_structure(path: Path, network: DynamicNetwork) -> None:
     depth: dict[str, int] = {}
     for name in reversed(list(nodes)):
         depth[name] = max((depth[child] + 1 for child in children[name]), default=0)
+    columns = max(depth.values()) + 1
     places: dict[str, tuple[float, float]] = {}
-    for column in range(max(depth.values()) + 1):
+    for column in range(columns):
         names = [name for name in nodes if depth[name] == column]
         names.sort(key=lambda name: fmean([places[child][1] for child in children[name]] or [0]))
         places |= {name: (-column, (at + 0.5) / len(names)) for at, name in enumerate(names)}
 
-    columns = max(depth.values()) + 1
     tallest = max(list(depth.values()).count(column) for column in range(columns))
-    with panels(path, f"The network of {network.target}", size=(1.7 * columns, max(0.36 * tallest, 3.5))) as (
-        axes,
-    ):
+    size = 1.7 * columns, max(0.36 * tallest, 3.5)
+    with panels(path, f"The network of {network.target}", size=size) as (axes,):
         boxes = {}
         for name, place in places.items():
             colour = ORANGE if name == network.target else BLUE

@@ -14,16 +14,16 @@ from detector.network.analysis import at_slice, find
 from detector.network.files import aim, infer_worst_states, present_state, read_network
 from detector.network.model import DynamicNetwork
 from detector.network.records import Records
-from gateway.analyses.numeric_columns import NAMING, blaming, check_output, ignoring
+from gateway.analyses.mistakes import blaming
+from gateway.analyses.numeric_columns import NAMING
 from gateway.errors import InputError, explain
-from gateway.inputs import cells
-from gateway.inputs.tables import Table, read_table
+from gateway.inputs.cells import YES_OR_NO, state_meant
+from gateway.inputs.tables import Table, ignoring, read_table
 from gateway.outputs.spreadsheets import open_to_write
 
 T = TypeVar("T")
 
 MOST_RECORDS, MOST_COLUMNS, MOST_STATES = 200_000, 100, 12
-_YES_OR_NO = dict.fromkeys(cells.TRUE, "yes") | dict.fromkeys(cells.FALSE, "no")
 _CONTEXT = (*NAMING, "area", "week", "day", "slice", "区域")
 _COUNT_ALIASES = dict.fromkeys(["counts", "times", "frequency", "次数", "频数"], "count")
 _MOST_NUMBERED_STATES = 5  # a column of more different numbers is a measurement
@@ -77,8 +77,7 @@ def findings_by_slice(network: DynamicNetwork, given: Sequence[str], slices: int
     texts: list[list[str]] = [[] for _ in range(slices)]
     for text in given:
         finding, _, span = text.partition("@")
-        when = re.fullmatch(r"(\d{1,6})(-(\d{0,6}))?", span or "1")
-        first, last = (int(when[1]), int(when[3] or slices if when[2] else when[1])) if when else (0, 0)
+        first, last = _first_and_last(span or "1", slices)
         if not 1 <= first <= last <= slices:
             raise InputError(
                 f"--given {text}: after the @, name slices from 1 to {slices}, as in @3, @3-5 or @3-"
@@ -131,7 +130,7 @@ def outcome(records: Records, text: str | None, option: str) -> tuple[str, str |
             f"{option} {text}: the records have no such column; they have {', '.join(records.states)}"
         )
     states = records.states[name]
-    if state and not (state := _spelling(states, state) or ""):
+    if state and not (state := state_meant(state, states) or ""):
         raise InputError(f"{option} {text}: {name} has no such state; its states are {', '.join(states)}")
     return name, state or None
 
@@ -164,10 +163,20 @@ def read_saved(path: Path, item: type[T], command: str) -> list[T]:
         raise InputError(f"{path} is not what `network {command} --out` writes: {explain(error)}") from None
 
 
-def write_saved(path: Path, items: Sequence[object], source: Path) -> None:
-    check_output(path, source)
+def write_saved(path: Path, items: Sequence[object]) -> None:
     with open_to_write(path) as file:
         print(to_json(items, indent=2).decode(), file=file)
+
+
+def _first_and_last(span: str, slices: int) -> tuple[int, int]:
+    """
+    >>> [_first_and_last(span, slices=9) for span in ("3", "3-5", "3-", "soon")]
+    [(3, 3), (3, 5), (3, 9), (0, 0)]
+    """
+    if not re.fullmatch(r"\d{1,6}(-\d{0,6})?", span):
+        return 0, 0
+    first, dash, last = span.partition("-")
+    return int(first), int(last or slices) if dash else int(first)
 
 
 def _counts(table: Table) -> list[int]:
@@ -181,15 +190,9 @@ def _counts(table: Table) -> list[int]:
     return whole
 
 
-def _spelling(states: Sequence[str], text: str) -> str | None:
-    word, spelt = text.strip().casefold(), {state.casefold(): state for state in states}
-    meant = {_YES_OR_NO.get(state): spelt[state] for state in spelt}
-    return spelt.get(word) or (meant.get(_YES_OR_NO[word]) if word in _YES_OR_NO else None)
-
-
 def _states_of_node(table: Table, column: str, states: Sequence[str]) -> list[str | None]:
     texts = _words(table, column)
-    spellings = {text: _spelling(states, text) for text in dict.fromkeys(texts) if text}
+    spellings = {text: state_meant(text, states) for text in dict.fromkeys(texts) if text}
     for text in (text for text, state in spellings.items() if state is None):
         raise table.error(texts.index(text), column, f"is not a state. Write {' or '.join(states)}")
     return [spellings[text] if text else None for text in texts]
@@ -198,9 +201,9 @@ def _states_of_node(table: Table, column: str, states: Sequence[str]) -> list[st
 def _states_as_written(table: Table, column: str) -> list[str | None]:
     words = _words(table, column)
     distinct = set(filter(None, words))
-    if distinct <= _YES_OR_NO.keys():
-        return [word and _YES_OR_NO[word] for word in words]
-    odd = [row for row, word in enumerate(words) if word and word not in _YES_OR_NO and not word[0].isdigit()]
+    if distinct <= YES_OR_NO.keys():
+        return [word and YES_OR_NO[word] for word in words]
+    odd = [row for row, word in enumerate(words) if word and word not in YES_OR_NO and not word[0].isdigit()]
     if len(odd) == 1 and len(distinct) > 2:
         raise table.error(odd[0], column, "is not a state like the others. Correct it, or empty the cell")
     if len(distinct) > _MOST_NUMBERED_STATES and table.holds_numbers(column):
@@ -210,7 +213,9 @@ def _states_as_written(table: Table, column: str) -> list[str | None]:
 
 def _words(table: Table, column: str) -> list[str | None]:
     """In lower case, and with one spelling for each whole number."""
-    return [text and re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", text.casefold()) for text in table.texts(column)]
+    texts = table.texts(column)
+    words = {text: text and re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", text.casefold()) for text in set(texts)}
+    return [words[text] for text in texts]
 
 
 def _thirds(numbers: list[float | None]) -> list[str | None]:

@@ -1,13 +1,10 @@
 """The columns of an open table that a model may learn from."""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from detector.arrays import Floats
-from detector.model_file import ModelError, ModelFile
 from gateway.errors import InputError
 from gateway.inputs.tables import Table
 
@@ -31,36 +28,6 @@ def matrix(table: Table, columns: Sequence[str]) -> Floats:
     for row, at in np.argwhere(abs(values) > _LARGEST)[:1]:
         raise table.error(row, columns[at], "is too large. Correct it, or empty the cell")
     return values
-
-
-def ignoring(path: Path, columns: Sequence[str]) -> list[str]:
-    return [f"{path}: ignoring the column{'s' * (len(columns) > 1)} {', '.join(columns)}"] if columns else []
-
-
-@contextmanager
-def blaming(place: object) -> Iterator[None]:
-    """The detector's objections to its input, as the user's mistake in a file or an option."""
-    try:
-        yield
-    except ModelError as error:
-        raise InputError(str(error)) from None
-    except ValueError as error:
-        raise InputError(f"{place}: {error}") from None
-
-
-def save(model: ModelFile, out: Path) -> None:
-    with blaming(out):
-        model.save(out)
-
-
-def check_output(out: Path, *inputs: Path | None) -> None:
-    """Before long work, rather than after it."""
-    if out.suffix.lower() != ".json":
-        raise InputError(f"--out {out}: end the name in .json.")
-    if not out.parent.is_dir():
-        raise InputError(f"--out {out}: there is no folder {out.parent}. Make it first.")
-    if any(path and path.resolve() == out.resolve() for path in inputs):
-        raise InputError(f"--out would overwrite {out}, which is an input. Choose another name.")
 
 
 def _is_measured(table: Table, column: str) -> bool:

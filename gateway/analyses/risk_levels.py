@@ -61,9 +61,8 @@ def read_levels(
             f"{table.path}, column {column}: {len(levels)} different values are too many for levels "
             f"(at most {MOST_LEVELS}). Group them, or name another column with --target."
         )
-    return (1, 2, 3, 4, 5) if five else tuple(levels), [
-        None if each is None else ranks[each] for each in found
-    ]
+    of_rows = [None if each is None else ranks[each] for each in found]
+    return (1, 2, 3, 4, 5) if five else tuple(levels), of_rows
 
 
 def _plain(text: str) -> str:

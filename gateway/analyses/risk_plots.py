@@ -54,14 +54,8 @@ def draw_predictions(
 def _confusion(axes: Axes, counts: np.ndarray, levels: Sequence[str]) -> None:
     axes.imshow(counts, cmap="Blues", aspect="auto")
     for (row, column), count in np.ndenumerate(counts):
-        axes.text(
-            column,
-            row,
-            count,
-            ha="center",
-            va="center",
-            color="white" if count > counts.max() / 2 else "black",
-        )
+        colour = "white" if count > counts.max() / 2 else "black"
+        axes.text(column, row, count, ha="center", va="center", color=colour)
     axes.set_xticks(range(len(levels)), levels)
     axes.set_yticks(range(len(levels)), levels)
     axes.set(title="Confusion", xlabel="Graded", ylabel="Actual")

@@ -1,21 +1,24 @@
 """An engineer's sheet of risk cases: the 21 indexes, the day's counts, or any other columns."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from detector.arrays import Floats
-from detector.model_file import ModelError, starter_path
+from detector.model_file import kind_in, starter_path
 from detector.risk.cases import Cases
 from detector.risk.indexes import INDEXES, RATES, rate
 from detector.risk.model import RiskModel
 from detector.risk.table_model import TableModel
-from gateway.analyses.numeric_columns import NAMING, ignoring, measured_columns
+from gateway.analyses.mistakes import blaming
+from gateway.analyses.numeric_columns import NAMING, measured_columns
 from gateway.analyses.risk_categories import indicators, read_values, sources
 from gateway.analyses.risk_levels import read_levels
 from gateway.errors import InputError
-from gateway.inputs.tables import Table, read_table
+from gateway.inputs.headers import check_unit
+from gateway.inputs.tables import Table, ignoring, read_table
 
 _COUNTS = {key: (f"{key}_count", f"{key}_total") for key in RATES}
 _INDEX_COLUMNS = (*INDEXES, *(column for pair in _COUNTS.values() for column in pair))
@@ -25,7 +28,16 @@ _ALIASES = {
     # The paper writes a count with a raised 1, and its total with a raised 2.
     **{f"{key}_{number}": pair[number - 1] for key, pair in _COUNTS.items() for number in (1, 2)},
 }
-_UNITS = {"%": ("%",), "mm": ("mm", "毫米")}
+
+
+@dataclass(frozen=True)
+class Ungraded:
+    names: list[str]
+    values: Floats
+    """As `predict` takes them."""
+    actual: Sequence[str | None]
+    """The level that the sheet gives, as it is written there."""
+    notices: list[str]
 
 
 def read_cases(
@@ -63,10 +75,9 @@ def read_cases(
     return Cases(tuple(columns), values[usable], levels, ranks[usable]), notices
 
 
-def read_ungraded(path: Path, model: RiskModel | TableModel) -> tuple[list[str], Floats, list[str]]:
-    """Each row's name, its values as `predict` takes them, and notices."""
+def read_ungraded(path: Path, model: RiskModel | TableModel, target: str) -> Ungraded:
     wanted = _INDEX_COLUMNS if isinstance(model, RiskModel) else [column.name for column in model.columns]
-    table = read_table(path, [*sources(wanted), "area"], {**_ALIASES, "区域": "area"}, others=True)
+    table = read_table(path, [target, *sources(wanted), "area"], {**_ALIASES, "区域": "area"}, others=True)
     notices: list[str] = []
     if isinstance(model, TableModel):
         values = read_values(table, wanted)
@@ -79,29 +90,22 @@ def read_ungraded(path: Path, model: RiskModel | TableModel) -> tuple[list[str],
         )
     naming = [column for column in table.columns if column.casefold() in (*NAMING, "area")]
     parts = zip(*(table.texts(column) for column in naming), range(1, len(table) + 1), strict=True)
-    return [" ".join(filter(None, texts)) or str(number) for *texts, number in parts], values, notices
+    names = [" ".join(filter(None, texts)) or str(number) for *texts, number in parts]
+    actual = table.texts(target) if target in table.columns else [None] * len(table)
+    return Ungraded(names, values, actual, notices)
 
 
 def load_model(path: Path | None) -> RiskModel | TableModel:
     """Either kind of model, or else the starter."""
-    try:
-        return (
-            TableModel.load(path)
-            if path and _is_of_table(path)
-            else RiskModel.load(path or starter_path("risk"))
-        )
-    except ModelError as error:
-        raise InputError(str(error)) from None
+    path = path or starter_path("risk")
+    with blaming(path):
+        return TableModel.load(path) if kind_in(path) == "levels" else RiskModel.load(path)
 
 
 def suits(model: RiskModel | TableModel, path: Path) -> bool:
     """A sheet of the indexes needs a model that takes one of them."""
     of_indexes = set(read_table(path, _INDEX_COLUMNS, _ALIASES, others=True).columns) & {*_INDEX_COLUMNS}
     return isinstance(model, RiskModel) or not of_indexes or any(c.name in of_indexes for c in model.columns)
-
-
-def _is_of_table(path: Path) -> bool:
-    return path.is_file() and b'"levels"' in path.read_bytes()
 
 
 def _indexes(table: Table, present: list[str]) -> tuple[Floats, list[str]]:
@@ -112,15 +116,13 @@ def _indexes(table: Table, present: list[str]) -> tuple[Floats, list[str]]:
             values[:, at] = _rates(table, key)
         if key not in present:
             continue
-        unit = table.units.get(key)
-        if unit and index.unit and unit.casefold() not in _UNITS[index.unit]:
-            raise InputError(f"{table.path}, column {key}: it is in {unit}. Convert it to {index.unit}.")
+        if index.unit:
+            check_unit(table, key, index.unit)
         for row, value in enumerate(table.numbers(key)):
             if value is not None and index.accepts(value):
                 values[row, at] = value
             elif value is not None:
-                limits = "0 or more" if index.unit == "mm" else f"from 0 to {index.maximum:g}"
-                notices.append(str(table.error(row, key, f"is left out, since it must be {limits}")))
+                notices.append(str(table.error(row, key, f"is left out, since it must be {index.limits}")))
     return values, notices
 
 

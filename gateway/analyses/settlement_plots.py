@@ -18,7 +18,7 @@ from gateway.errors import InputError
 MOST_PANELS = 40
 
 
-def plot_forecasts(
+def draw_forecasts(
     path: Path, title: str, survey: Survey, forecasts: Mapping[str, Forecast], control: float | None
 ) -> None:
     with _points(path, title, survey, list(forecasts)) as drawn:
@@ -29,7 +29,7 @@ def plot_forecasts(
                 axes.axhline(limit, color=RED, linewidth=1, linestyle="--", label="control value")
 
 
-def plot_backtests(path: Path, title: str, survey: Survey, replays: Mapping[str, Sequence[Replay]]) -> None:
+def draw_backtests(path: Path, title: str, survey: Survey, replays: Mapping[str, Sequence[Replay]]) -> None:
     with _points(path, title, survey, list(replays)) as drawn:
         for axes, tried in zip(drawn, replays.values(), strict=True):
             for each in tried:

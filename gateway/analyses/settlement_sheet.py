@@ -10,7 +10,7 @@ from pathlib import Path
 from detector.settlement.series import Series
 from gateway.errors import InputError
 from gateway.inputs.headers import ALIASES, check_units
-from gateway.inputs.tables import Table, read_table
+from gateway.inputs.tables import Table, ignoring, read_table
 from gateway.quantities import QUANTITIES
 
 _MOST_DAYS = 100_000
@@ -80,12 +80,12 @@ def read_survey(path: Path) -> Survey:
     unread = dict.fromkeys(
         name for points in names.values() for name in points if name and name not in series
     )
-    notices = {
-        f"ignoring the columns {', '.join(ignored)}": ignored,
+    remarks = {
         f"{repeats} readings repeat a point and time, and are averaged": repeats,
         f"no readings for {', '.join(unread)}": unread,
     }
-    return Survey(series, start, [f"{path}: {notice}" for notice, applies in notices.items() if applies])
+    notices = [f"{path}: {remark}" for remark, applies in remarks.items() if applies]
+    return Survey(series, start, ignoring(path, ignored) + notices)
 
 
 def _point_columns(table: Table) -> list[str]:

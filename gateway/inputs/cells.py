@@ -18,6 +18,7 @@ T = TypeVar("T")
 EMPTY = {"", "-", "--", "–", "—", "/", "na", "n/a", "#n/a", "null"}
 TRUE = {"true", "yes", "y", "on", "1", "1.0", "是"}
 FALSE = {"false", "no", "n", "off", "0", "0.0", "否"}
+YES_OR_NO = dict.fromkeys(TRUE, "yes") | dict.fromkeys(FALSE, "no")
 _UNIX_FROM = 1e8  # as Unix time this is 1973; anything less is time elapsed
 
 
@@ -94,6 +95,18 @@ def _flag(cell: str) -> bool:
     if word not in TRUE and word not in FALSE:
         raise ValueError("neither true nor false. Write true or false, yes or no, or 1 or 0")
     return word in TRUE
+
+
+def state_meant(text: str, states: Sequence[str]) -> str | None:
+    """In any letter case, and with any word for yes or no standing for any other.
+
+    >>> state_meant("Low ", ["low", "high"]), state_meant("yes", ["TRUE", "FALSE"])
+    ('low', 'TRUE')
+    """
+    word, spelt = text.strip().casefold(), {state.casefold(): state for state in states}
+    if word in spelt or word not in YES_OR_NO:
+        return spelt.get(word)
+    return next((state for each, state in spelt.items() if YES_OR_NO.get(each) == YES_OR_NO[word]), None)
 
 
 _NUMBER = {  # by decimal mark

@@ -39,13 +39,15 @@ def check_units(table: Table, quantities: Mapping[str, Quantity]) -> None:
     """Nothing is converted, so a header that names another unit must not pass."""
     needed = {key: quantity.unit for key, quantity in quantities.items()}
     needed |= {"settlement_mm": "mm", "time": "s", "day": "d"}
-    for column, unit in table.units.items():
+    for column in table.units:
         if column in needed:
-            allowed = SPELLINGS.get(needed[column], {_plain(needed[column])})
-            if _plain(unit) not in allowed:
-                raise InputError(
-                    f"{table.path}, column {column}: it is in {unit}. Convert it to {needed[column]}."
-                )
+            check_unit(table, column, needed[column])
+
+
+def check_unit(table: Table, column: str, needed: str) -> None:
+    unit = table.units.get(column)
+    if unit and _plain(unit) not in SPELLINGS.get(needed, {_plain(needed)}):
+        raise InputError(f"{table.path}, column {column}: it is in {unit}. Convert it to {needed}.")
 
 
 def _plain(unit: str) -> str:

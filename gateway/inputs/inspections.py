@@ -7,13 +7,12 @@ from pydantic import ValidationError
 
 from detector.network.model import DynamicNetwork
 from detector.risk.indexes import INDEXES
-from gateway.inputs.cells import FALSE, TRUE
+from gateway.inputs.cells import state_meant
 from gateway.inputs.payloads import Finite, IsoTime, PayloadError, lenient, parse_json, place_in_time
 from gateway.names import Name
 from gateway.readings import Inspection
 
 _number, _name, _time = lenient(Finite), lenient(Name), lenient(Finite | IsoTime)
-_YES_OR_NO = dict.fromkeys(TRUE, "yes") | dict.fromkeys(FALSE, "no")
 
 
 def decode_inspection(payload: bytes, arrived: float, retained: bool, network: DynamicNetwork) -> Inspection:
@@ -63,12 +62,11 @@ def sort_out(
             else:
                 faults.append(f"{key} = {number:g} is out of range")
         elif key in nodes:
-            states = {state.lower(): state for state in network.nodes[nodes[key]].states}
-            word = str(value).strip().lower()
-            if state := states.get(word) or states.get(_YES_OR_NO.get(word, word)):
+            states = network.nodes[nodes[key]].states
+            if state := state_meant(str(value), states):
                 findings[nodes[key]] = state
             else:
-                faults.append(f"{nodes[key]} must be {' or '.join(states.values())}")
+                faults.append(f"{nodes[key]} must be {' or '.join(states)}")
         else:
             faults.append(f"{spelling[:40]!r} is neither an index nor a node")
     return indexes, findings, tuple(faults)

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from gateway.commands import MOST_PEOPLE, Person, SetRoster
 from gateway.errors import InputError
 from gateway.inputs import cells
-from gateway.inputs.tables import Table, read_table
+from gateway.inputs.tables import Table, ignoring, read_table
 
 SPELLINGS = {
     "name": ["full name", "worker", "worker name", "employee", "employee name", "person", "姓名", "名字"],
@@ -43,8 +43,7 @@ def read_roster(path: Path) -> tuple[SetRoster, list[str]]:
         for row in range(len(table))
     ]
     _refuse_repeats(table, people)
-    ignored = f"{path}: ignoring the column{'s' * (len(table.ignored) > 1)} {', '.join(table.ignored)}"
-    return SetRoster(by=BY, people=people), [ignored] if table.ignored else []
+    return SetRoster(by=BY, people=people), ignoring(path, table.ignored)
 
 
 def _column(table: Table, column: str) -> Sequence[Any]:

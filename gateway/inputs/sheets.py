@@ -48,7 +48,9 @@ def _read_bytes(path: Path) -> bytes:
         raise InputError(f"{path} is a folder. Name a CSV or xlsx file.")
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            size = path.stat().st_size  # a pipe has none
+            _check_size(path, size)
+            data = file.read() if size else file.read(MAX_BYTES + 1)  # which sets that much memory aside
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
     if not data or data.isspace():

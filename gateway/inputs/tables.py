@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from array import array
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import dropwhile, islice
 from operator import itemgetter
 from pathlib import Path
@@ -18,7 +20,8 @@ T = TypeVar("T")
 
 HEADER_WITHIN = 100  # rows from the top
 _BLOCK_ROWS = 500
-_SUMMARY_ROWS = {"total", "totals", "subtotal", "sum", "average", "mean", "合计", "总计", "小计", "平均"}
+_AVERAGE = "average"
+_SUMMARY_ROWS = {"total", "totals", "subtotal", "sum", _AVERAGE, "mean", "合计", "总计", "小计", "平均"}
 _NAME_AND_UNIT = re.compile(r"(.+?)\s*[(\[【](.*)[)\]】]|(.*[^\x00-\x7f])/(.+)", re.DOTALL)
 
 
@@ -32,6 +35,14 @@ class _Header:
     @property
     def names(self) -> set[str]:
         return {name for name, _ in self.known.values()}
+
+    @cached_property
+    def has_average_cases(self) -> bool:
+        """Whether "average" starts several full rows. It is then a grade, as in good, average or poor."""
+        columns = len(_filled(self.titles))
+        rows = (_filled(row) for _, row in self.sheet.rows())
+        starts = (row[0].casefold() for row in rows if len(row) >= columns)
+        return len(list(islice(filter(_AVERAGE.__eq__, starts), 2))) > 1
 
 
 class Table:
@@ -72,8 +83,8 @@ class Table:
 
     def holds_numbers(self, column: str) -> bool:
         """Whether most filled cells do, so that one mistyped number does not turn a column into names."""
-        filled = [text for text in self.texts(column) if text]
-        return 2 * sum(map(_is_number, filled)) > len(filled)
+        filled = Counter(filter(None, self.texts(column)))
+        return 2 * sum(count for text, count in filled.items() if _is_number(text)) > filled.total()
 
     def times(self, column: str) -> list[float | None]:
         """Unix seconds, or seconds elapsed where the column holds small numbers."""
@@ -142,6 +153,11 @@ def read_table(
     if not len(table):
         raise InputError(f"{header.sheet.place} has no rows under the header in row {header.row}. Add some.")
     return table
+
+
+def ignoring(path: Path, columns: Sequence[str]) -> list[str]:
+    """The notice about columns that go unused, if there are any."""
+    return [f"{path}: ignoring the column{'s' * (len(columns) > 1)} {', '.join(columns)}"] if columns else []
 
 
 def _find_header(path: Path, names: Mapping[str, str], others: bool) -> _Header:
@@ -223,13 +239,19 @@ def _data_rows(header: _Header) -> Rows:
 
 def _is_data(row: list[str], header: _Header) -> bool:
     """False for an empty row, a comment, a row of totals, and the header over again."""
-    filled = [text for cell in row if (text := cell.strip())]
-    if all(text.casefold() in cells.EMPTY for text in filled) or filled[0].casefold() in _SUMMARY_ROWS:
+    filled = _filled(row)
+    if all(text.casefold() in cells.EMPTY for text in filled):
         return False
-    if len(filled) == 1 and filled[0].startswith("#"):
+    if (start := filled[0].casefold()) in _SUMMARY_ROWS:
+        return start == _AVERAGE and header.has_average_cases
+    if len(filled) == 1 and start.startswith("#"):
         return False
-    titles = [title for title in header.titles if title]
+    titles = _filled(header.titles)
     return len(filled) != len(titles) or any(_key(a) != _key(b) for a, b in zip(filled, titles, strict=True))
+
+
+def _filled(row: list[str]) -> list[str]:
+    return [text for cell in row if (text := cell.strip())]
 
 
 def _ragged(header: _Header, number: int, count: int, expected: str) -> InputError:

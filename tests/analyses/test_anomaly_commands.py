@@ -6,6 +6,7 @@ import pytest
 from benchmarks.analyses.anomaly import PYOD, auc_with_pyod_settings, read_outlier_set
 from benchmarks.cases import DATA
 from detector.anomaly import experiments
+from detector.model_file import starter_path
 from detector.one_class import THRESHOLD, OneClassModel
 from detector.starters.paper import normal_readings
 from gateway.config.models import PAPER_FEATURES, load_models
@@ -116,6 +117,7 @@ def test_a_table_of_the_papers_features_gives_the_papers_model(tmp_path):
         ({"a": [5] * 60, "b": [1] * 60}, [], "all alike"),
         (crew(1), ["--kind", "air"], "has no air_temp or humidity"),
         ({"time": [0, 5], "device": "aa", "air_temp": [20, 21]}, [], "an hour or more"),
+        ({"zone": [5, 3]}, ["--model", starter_path("paper"), "--ignore", "zone"], "the model needs that"),
         (crew(1), ["--data", "elsewhere"], "not both"),
     ],
 )

@@ -2,6 +2,7 @@ import pytest
 
 from gateway.analyses.figures import panels
 from gateway.errors import InputError
+from tests.live import output_of
 
 
 def test_names_are_drawn_as_they_are_typed(tmp_path):
@@ -14,8 +15,14 @@ def test_names_are_drawn_as_they_are_typed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("plot.docx", "end the name in"), ("no/a.png", "cannot write")]
+    ("name", "message"), [("plot.docx", "end the name in"), ("no/a.png", "there is no folder")]
 )
-def test_a_file_that_cannot_be_drawn_is_named(tmp_path, name, message):
-    with pytest.raises(InputError, match=f"{name}: {message}"), panels(tmp_path / name, "Title"):
+def test_a_plot_that_cannot_be_drawn_is_refused_before_the_work(tmp_path, name, message):
+    with pytest.raises(InputError, match=f"{name}: {message}"):
+        output_of("cost", "train", tmp_path / "never read.csv", "--plot", tmp_path / name)
+
+
+def test_a_file_that_cannot_be_written_is_named(tmp_path):
+    (tmp_path / "a.png").mkdir()
+    with pytest.raises(InputError, match=r"a\.png: cannot write"), panels(tmp_path / "a.png", "Title"):
         pass

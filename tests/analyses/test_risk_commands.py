@@ -1,3 +1,7 @@
+import json
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -58,6 +62,17 @@ def test_predict_takes_the_model_just_trained_unless_the_sheet_is_of_indexes(tmp
     (starters,) = result_of("risk", "predict", write_sheet(tmp_path / "b.csv", {"R41": [9], "R42": [3]}))
 
     assert own["level"] == "strong" and starters["starter_model"]
+
+
+def test_predict_shows_the_actual_level_and_loads_no_training_library(tmp_path):
+    sheet = write_sheet(tmp_path / "day.csv", {"R42": [300, 0], "Verdict": ["IV", ""]})
+    command = [sys.executable, "-X", "importtime", "-m", "gateway", "risk", "predict", sheet]
+    run = subprocess.run(
+        [*command, "--target", "verdict", "--json"], capture_output=True, text=True, check=True
+    )
+
+    assert [case["actual"] for case in json.loads(run.stdout)] == ["IV", None]
+    assert "numpy" in run.stderr and "sklearn" not in run.stderr
 
 
 def test_a_column_of_words_is_learnt_unless_it_repeats_the_level(tmp_path):

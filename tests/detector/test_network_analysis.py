@@ -154,7 +154,7 @@ def test_causes_that_were_never_seen_together_are_not_taken_for_safe():
         yes_or_no(storm=storm, pump=pump, flood=(storm | pump) & (case % 2 == 0)), ("flood", "yes")
     )
 
-    assert analysis.p_worst(network, {"storm": "yes", "pump": "yes"}, "flood") > 0.5
+    assert analysis.query(network, {"storm": "yes", "pump": "yes"})["flood"]["yes"] > 0.5
 
 
 @needs_data

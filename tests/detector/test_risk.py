@@ -9,7 +9,7 @@ from detector.lssvm import LSSVM
 from detector.model_file import starter_path
 from detector.risk.indexes import ACTIONS, INDEXES, NUMERALS
 from detector.risk.model import RiskModel, band_positions
-from detector.risk.training import train
+from detector.risk.training import fit_indexes
 from detector.risk.tuning import tune
 from detector.starters.risk import rule, synthetic_cases
 
@@ -142,7 +142,7 @@ def test_tuning_matches_the_best_of_a_grid():
 def test_a_model_of_a_calm_history_learns_its_index_and_still_stops_work(tmp_path):
     positions = np.full((60, 21), 1.0)
     positions[:, 0] = np.random.default_rng(3).integers(1, 4, 60)
-    train(positions, positions[:, 0], data="only R11 ever mattered").save(tmp_path / "risk.json")
+    fit_indexes(positions, positions[:, 0], data="only R11 ever mattered").save(tmp_path / "risk.json")
     model = RiskModel.load(tmp_path / "risk.json")
 
     assert not model.starter

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gateway.cli.analyses import anomaly_text as text
-from gateway.cli.analyses.output import Plot, Seed, show
+from gateway.cli.analyses.options import Ignore, Plot, Seed, check_out
+from gateway.cli.analyses.output import notify_all, save, show, tracking
 from gateway.cli.options import DEFAULT_DATA, Json
-from gateway.cli.terminal import notify, progress
 from gateway.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,9 +38,6 @@ Label = Annotated[
     typer.Option(
         metavar="COLUMN", help="Marks anomalies with 1. Default: label, outlier or the like, if any."
     ),
-]
-Ignore = Annotated[
-    list[str] | None, typer.Option(metavar="COLUMN", help="Leave out a table's column. Repeatable.")
 ]
 Rate = Annotated[
     float | None,
@@ -71,12 +67,11 @@ def train(
     json: Json = False,
 ) -> None:
     """Learn what is normal, choosing the parameters, and write a model."""
-    from gateway.analyses.numeric_columns import check_output, save
 
     study = _open(file, data, kind, label, ignore, false_alarm_rate, None, seed)
     out = out or Path(f"{study.kind}.json")
-    check_output(out, file)
-    result = study.evaluate(_track)
+    check_out(out, file)
+    result = study.evaluate(tracking("Evaluating"))
     model = study.fit(result)
     save(model, out)
     if plot:
@@ -102,7 +97,7 @@ def evaluate(
 ) -> None:
     """Count false alarms and catches on people or rows that were held out, beside a plain rule."""
     study = _open(file, data, kind, label, ignore, false_alarm_rate, model, seed)
-    result = study.evaluate(_track)
+    result = study.evaluate(tracking("Evaluating"))
     if plot:
         study.draw(plot, result)
     summary = study.summarise(result)
@@ -119,7 +114,7 @@ def experiments(
     """Rerun the paper's experiments on synthetic data made by its recipe."""
     from detector.anomaly.experiments import run
 
-    trials = run(rows=rows, seed=seed, track=_track)
+    trials = run(rows=rows, seed=seed, track=tracking("Evaluating"))
     if plot:
         from gateway.analyses.anomaly_plots import draw_experiments
 
@@ -145,10 +140,5 @@ def _open(
         raise InputError("--label and --ignore name columns of a FILE, and the store has none.")
     source = file or data or DEFAULT_DATA
     study, notices = open_study(source, not file, kind, label, ignore or (), rate, model, seed)
-    for notice in notices:
-        notify(notice)
+    notify_all(notices)
     return study
-
-
-def _track(steps: Sequence[Any]) -> Iterable[Any]:
-    return progress(steps, len(steps), "Evaluating")

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from detector.cost import Reduction
-from gateway.cli.analyses.output import Plot, Seed, aligned, show
+from gateway.cli.analyses.options import Ignore, Out, Plot, Seed, check_out
+from gateway.cli.analyses.output import aligned, notify_all, save, show, tracking
 from gateway.cli.options import Json
-from gateway.cli.terminal import notify, progress
 from gateway.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,8 +23,6 @@ DEFAULT_MODEL = Path("cost-model.json")
 
 Sheet = Annotated[Path, typer.Argument(metavar="FILE", help="A row a project, and a column a factor.")]
 Target = Annotated[str, typer.Option(metavar="COLUMN", help="The column of costs.")]
-Model = Annotated[Path, typer.Option(metavar="FILE", help="The model file.")]
-Ignore = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Leave a column out. Repeatable.")]
 Keep = Annotated[
     list[str] | None,
     typer.Option(metavar="COLUMN", help="Use a column that looks like an outcome. Repeatable."),
@@ -36,7 +34,7 @@ ReductionOption = Annotated[Reduction, typer.Option(help="How the rough set choo
 def train(
     file: Sheet,
     target: Target = "cost",
-    model: Model = DEFAULT_MODEL,
+    out: Out = DEFAULT_MODEL,
     ignore: Ignore = None,
     keep: Keep = None,
     reduction: ReductionOption = "stepwise",
@@ -45,16 +43,10 @@ def train(
     json: Json = False,
 ) -> None:
     """Evaluate, then save a model of all the projects with its scores."""
-    from detector.model_file import ModelError
-
-    if model.exists() and model.suffix != ".json":
-        raise InputError(f"--model would overwrite {model}. Choose a name that ends in .json.")
-    trained, result = _study(file, _read(file, target, ignore, keep), target, reduction, seed, plot)
-    try:
-        trained.save(model)
-    except ModelError as error:
-        raise InputError(str(error)) from None
-    show(result | {"model": model}, [*_study_lines(result), f"Saved {model}."], json)
+    check_out(out, file)
+    model, result = _study(file, _read(file, target, ignore, keep), target, reduction, seed, plot)
+    save(model, out)
+    show(result | {"model": out}, [*_study_lines(result), f"Saved {out}."], json)
 
 
 @app.command()
@@ -80,7 +72,7 @@ def predict(
         str | None,
         typer.Option(metavar="COLUMN", help="Actual costs to show beside. Default: as in training."),
     ] = None,
-    model: Model = DEFAULT_MODEL,
+    model: Annotated[Path, typer.Option(metavar="FILE", help="From `cost train`.")] = DEFAULT_MODEL,
     plot: Plot = None,
     json: Json = False,
 ) -> None:
@@ -98,9 +90,9 @@ def predict(
     sheet, ratio = read_planned(file, trained, target or trained.target), trained.interval_ratio
     costs, doubts = trained.predict(sheet.projects), trained.doubts(sheet.projects)
     if plot:
-        from gateway.analyses.cost_plots import plot_estimates
+        from gateway.analyses.cost_plots import draw_estimates
 
-        plot_estimates(plot, sheet.names, costs, ratio, sheet.costs, trained.target)
+        draw_estimates(plot, sheet.names, costs, ratio, sheet.costs, trained.target)
     rows = [
         {
             "project": name,
@@ -130,8 +122,7 @@ def _read(file: Path, target: str, ignore: list[str] | None, keep: list[str] | N
     from gateway.analyses.cost_sheet import read_finished
 
     sheet = read_finished(file, target, ignore or (), keep or ())
-    for notice in sheet.notices:
-        notify(notice)
+    notify_all(sheet.notices)
     return sheet
 
 
@@ -146,19 +137,14 @@ def _study(
 
     try:
         model = fit(sheet.projects, sheet.costs, reduction=reduction, seed=seed)
-        evaluation = evaluate(
-            sheet.projects,
-            sheet.costs,
-            contenders(reduction, seed),
-            seed=seed,
-            progress=lambda folds: progress(folds, len(folds), "Cross-validating"),
-        )
+        rivals, track = contenders(reduction, seed), tracking("Cross-validating")
+        evaluation = evaluate(sheet.projects, sheet.costs, rivals, seed=seed, track=track)
     except NothingToLearn as error:
         raise InputError(f"{file}: {error}. Add factors, or fill in more of their cells.") from None
     if plot:
-        from gateway.analyses.cost_plots import plot_evaluation
+        from gateway.analyses.cost_plots import draw_evaluation
 
-        plot_evaluation(plot, evaluation, NETWORK, target)
+        draw_evaluation(plot, evaluation, NETWORK, target)
     digest = sha256(file.read_bytes()).hexdigest()[:16]
     data = f"{len(sheet.costs)} projects in {file.name} (SHA-256 {digest}…), {reduction} reduction"
     return evaluation.record(model, data, target), {

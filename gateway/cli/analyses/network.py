@@ -7,7 +7,8 @@ import typer
 
 from gateway.cli.analyses import network_making
 from gateway.cli.analyses import network_text as text
-from gateway.cli.analyses.output import Plot, show
+from gateway.cli.analyses.options import Plot
+from gateway.cli.analyses.output import show
 from gateway.cli.options import Json
 
 app = typer.Typer(no_args_is_help=True, help="Query, learn and check a Bayesian network.")
@@ -36,8 +37,8 @@ def query(
 ) -> None:
     """The probability of every node's states, given the findings."""
     from detector.network import analysis
+    from gateway.analyses.mistakes import blaming
     from gateway.analyses.network_sources import findings, is_foreign, open_network
-    from gateway.analyses.numeric_columns import blaming
 
     network = open_network(file, None, slice)
     evidence = findings(network, given or ())
@@ -71,8 +72,8 @@ def forecast(
 ) -> None:
     """The chance of the dangerous outcome in each slice to come."""
     from detector.network import analysis
+    from gateway.analyses.mistakes import blaming
     from gateway.analyses.network_sources import findings_by_slice, open_network
-    from gateway.analyses.numeric_columns import blaming
 
     network = open_network(file, target)
     with blaming("--paper-rates"):
@@ -98,8 +99,8 @@ def sensitivity(
 ) -> None:
     """Rank the nodes by their mutual information with the outcome."""
     from detector.network import analysis
+    from gateway.analyses.mistakes import blaming
     from gateway.analyses.network_sources import findings, open_network
-    from gateway.analyses.numeric_columns import blaming
 
     network = open_network(file, target, slice)
     evidence = findings(network, given or ())
@@ -123,8 +124,8 @@ def diagnose(
 ) -> None:
     """The outcome has happened: say what to check next. Add each result with --given, and ask again."""
     from detector.network import diagnosis
+    from gateway.analyses.mistakes import blaming
     from gateway.analyses.network_sources import findings, is_foreign, open_with_dangers
-    from gateway.analyses.numeric_columns import blaming
 
     if is_foreign(file) and given and not target:
         target = given[0]  # such a file names no outcome, so the first finding is the one to explain

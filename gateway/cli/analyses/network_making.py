@@ -6,15 +6,13 @@ from typing import Annotated
 import typer
 
 from gateway.cli.analyses import network_text as text
-from gateway.cli.analyses.output import Plot, Seed, show
+from gateway.cli.analyses.options import Ignore, Out, Plot, Seed, check_out
+from gateway.cli.analyses.output import notify_all, save, show, tracking
 from gateway.cli.options import Json
-from gateway.cli.terminal import notify, progress
 from gateway.errors import InputError
 
 Sheet = Annotated[Path, typer.Argument(help="A case a row and a node a column, with causes to the left.")]
-Ignore = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Leave out a column. Repeatable.")]
 Saved = Annotated[Path | None, typer.Option(metavar="FILE", help="Also save them, for `network learn`.")]
-Out = Annotated[Path, typer.Option(metavar="FILE", help="Where to write the model.")]
 Target = Annotated[
     str | None, typer.Option(metavar="NODE[=STATE]", help="The outcome to alert on, and its dangerous state.")
 ]
@@ -42,8 +40,10 @@ def rules(
     from detector.network.rules import mine
     from gateway.analyses import network_sources as sources
 
+    if out:
+        check_out(out, file)
     records, notices = sources.read_records(sources.read_sheet(file, ignore or ()), None, ignore or ())
-    _notify(notices)
+    notify_all(notices)
     records, outcomes = sources.with_outcomes(records, outcome or ())
     found = mine(
         records,
@@ -52,10 +52,10 @@ def rules(
         lift=lift,
         most_causes=most_causes,
         significance=significance,
-        track=lambda steps: progress(steps, len(steps), "Mining"),
+        track=tracking("Mining"),
     )
     if out:
-        sources.write_saved(out, found, file)
+        sources.write_saved(out, found)
     if plot:
         from gateway.analyses.network_plots import draw_rules
 
@@ -80,17 +80,19 @@ def coupling(
     """Measure the N–K coupling of every group of risk factors."""
     from detector.network.coupling import couplings
     from gateway.analyses import network_sources as sources
-    from gateway.analyses.numeric_columns import blaming
+    from gateway.analyses.mistakes import blaming
 
+    if out:
+        check_out(out, file)
     table = sources.read_sheet(file, factor or ())
     table.require(*factor or ())
     others = [name for name in table.columns if name not in factor] if factor else []
     accidents, notices = sources.read_records(table, None, others)
-    _notify(notices)
+    notify_all(notices)
     with blaming(file):
         found = couplings(accidents, strong_from)
     if out:
-        sources.write_saved(out, found, file)
+        sources.write_saved(out, found)
     if plot:
         from gateway.analyses.network_plots import draw_couplings
 
@@ -128,16 +130,15 @@ def learn(
 ) -> None:
     """Learn a network's tables from records, or a whole new network, and write a model for the gateway."""
     from gateway.analyses.network_lesson import plan_lesson
-    from gateway.analyses.numeric_columns import check_output, save
 
     if network and (rules or coupling):
         raise InputError("--network keeps its own arcs, so it goes with neither --rules nor --coupling.")
-    check_output(out, file, rules, coupling)
+    check_out(out, file, rules, coupling)
     lesson, notices = plan_lesson(
         file, network, rules, coupling, target, temporal or (), prior_weight, ignore or ()
     )
-    _notify(notices)
-    learnt = lesson.run(seed, lambda steps: progress(steps, len(steps), "Cross-validating"))
+    notify_all(notices)
+    learnt = lesson.run(seed, tracking("Cross-validating"))
     save(learnt, out)
     if plot:
         from gateway.analyses.network_plots import draw_structure
@@ -155,9 +156,8 @@ def convert(
 ) -> None:
     """Write a network from another program as a model for the gateway."""
     from gateway.analyses.network_sources import open_for_gateway
-    from gateway.analyses.numeric_columns import check_output, save
 
-    check_output(out, file)
+    check_out(out, file)
     network = open_for_gateway(file, target)
     save(network, out)
     if plot:
@@ -165,8 +165,3 @@ def convert(
 
         draw_structure(plot, network)
     show(text.description(network, out), text.written(network, out), json)
-
-
-def _notify(notices: list[str]) -> None:
-    for notice in notices:
-        notify(notice)

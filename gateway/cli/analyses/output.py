@@ -1,15 +1,30 @@
-"""How an analysis prints its result, and the options that the analyses share."""
+"""What an analysis gives back: its progress, its notices, its result and its model."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING
 
-from typer import Option
+from detector.progress import Track
+from gateway.cli.terminal import notify, plain, print_json, progress
 
-from gateway.cli.terminal import plain, print_json
+if TYPE_CHECKING:
+    from detector.model_file import ModelFile
 
-Plot = Annotated[Path | None, Option(metavar="FILE", help="Also draw the result, as PNG, SVG or PDF.")]
-Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="The same seed gives the same result.")]
+
+def tracking(doing: str) -> Track:
+    return lambda steps: progress(steps, len(steps), doing)
+
+
+def notify_all(notices: Iterable[str]) -> None:
+    for notice in notices:
+        notify(notice)
+
+
+def save(model: "ModelFile", out: Path) -> None:
+    from gateway.analyses.mistakes import blaming
+
+    with blaming(out):
+        model.save(out)
 
 
 def show(result: object, lines: Iterable[str], as_json: bool) -> None:

@@ -1,15 +1,15 @@
 """`risk`."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gateway.cli.analyses import risk_text as text
-from gateway.cli.analyses.output import Plot, Seed, show
+from gateway.cli.analyses.options import Ignore, Out, Plot, Seed, check_out
+from gateway.cli.analyses.output import notify_all, save, show, tracking
 from gateway.cli.options import Json
-from gateway.cli.terminal import notify, progress
+from gateway.cli.terminal import notify
 
 if TYPE_CHECKING:
     from detector.risk.cases import Cases
@@ -24,11 +24,8 @@ Target = Annotated[
     str, typer.Option(metavar="COLUMN", help="The column of levels: numbers, I to V, or words.")
 ]
 Levels = Annotated[str | None, typer.Option(metavar="A,B,C", help="The levels in order, lowest first.")]
-Ignore = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Leave out a column. Repeatable.")]
 
 USUAL_MODEL = Path("risk.json")
-
-_folds = partial(progress, doing="Cross-validating")
 
 
 @app.command()
@@ -37,9 +34,7 @@ def train(
     target: Target = "level",
     levels: Levels = None,
     ignore: Ignore = None,
-    out: Annotated[
-        Path, typer.Option("--out", "--model", metavar="FILE", help="Where to write the model.")
-    ] = USUAL_MODEL,
+    out: Out = USUAL_MODEL,
     seed: Seed = 0,
     plot: Plot = None,
     json: Json = False,
@@ -47,13 +42,13 @@ def train(
     """Learn from graded cases and write a model. The gateway loads one made from the 21 indexes."""
     from detector.risk import evaluation
     from detector.risk.agreement import correlations
-    from gateway.analyses.numeric_columns import blaming, check_output, save
+    from gateway.analyses.mistakes import blaming
 
-    check_output(out, file)
+    check_out(out, file)
     cases = _read(file, target, levels, ignore)
     with blaming(file):
         data = f"{len(cases):,} graded cases in {file.name}"
-        model = evaluation.train(cases, data=data, seed=seed, track=lambda steps: _folds(steps, len(steps)))
+        model = evaluation.train(cases, data=data, seed=seed, track=tracking("Cross-validating"))
     save(model, out)
     if plot:
         from gateway.analyses.risk_plots import draw_correlations
@@ -79,12 +74,12 @@ def evaluate(
 ) -> None:
     """Cross-validate beside a random forest, with the tuning inside each fold, and run the paper's checks."""
     from detector.risk import evaluation
-    from gateway.analyses.numeric_columns import blaming
+    from gateway.analyses.mistakes import blaming
 
     cases = _read(file, target, levels, ignore)
     with blaming(file):
         result = evaluation.evaluate(
-            cases, folds=folds, repeats=repeats, seed=seed, track=lambda steps: _folds(steps, len(steps))
+            cases, folds=folds, repeats=repeats, seed=seed, track=tracking("Cross-validating")
         )
     if plot:
         from gateway.analyses.risk_plots import draw_evaluation
@@ -101,14 +96,12 @@ def predict(
         typer.Option(metavar="FILE", help="From `risk train`. Default: ./risk.json, else the starter."),
     ] = None,
     target: Annotated[
-        str, typer.Option(hidden=True)
-    ] = "level",  # so that one line of options serves all three
+        str, typer.Option(metavar="COLUMN", help="Actual levels to show beside, if the sheet has them.")
+    ] = "level",
     plot: Plot = None,
     json: Json = False,
 ) -> None:
     """Grade each row, and name the factors behind its level."""
-    from dataclasses import asdict
-
     from detector.risk import prediction
     from gateway.analyses.risk_sheet import load_model, read_ungraded, suits
 
@@ -116,19 +109,18 @@ def predict(
         model = USUAL_MODEL
         notify(f"Using the model in {model}.")
     grader = load_model(model)
-    names, values, notices = read_ungraded(file, grader)
-    for notice in notices:
-        notify(notice)
-    graded = prediction.predict(grader, values)
+    sheet = read_ungraded(file, grader, target)
+    notify_all(sheet.notices)
+    graded = prediction.predict(grader, sheet.values)
     if plot:
         from gateway.analyses.risk_plots import draw_predictions
 
-        draw_predictions(plot, names, graded, text.level_names(grader))
+        draw_predictions(plot, sheet.names, graded, text.level_names(grader))
     rows = [
-        {"case": name, **asdict(each), "starter_model": grader.starter}
-        for name, each in zip(names, graded, strict=True)
+        {"case": name, **vars(each), "actual": actual, "starter_model": grader.starter}
+        for name, each, actual in zip(sheet.names, graded, sheet.actual, strict=True)
     ]
-    show(rows, text.predicted(grader, names, graded), json)
+    show(rows, text.predicted(grader, sheet, graded), json)
 
 
 def _read(file: Path, target: str, levels: str | None, ignore: list[str] | None) -> "Cases":
@@ -137,6 +129,5 @@ def _read(file: Path, target: str, levels: str | None, ignore: list[str] | None)
     cases, notices = read_cases(
         file, target, levels.replace("，", ",").split(",") if levels else None, ignore or ()
     )
-    for notice in notices:
-        notify(notice)
+    notify_all(notices)
     return cases

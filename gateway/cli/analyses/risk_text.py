@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from detector.risk.model import RiskModel
     from detector.risk.prediction import Factor, Prediction
     from detector.risk.table_model import TableModel
+    from gateway.analyses.risk_sheet import Ungraded
 
 
 def level_names(source: Cases | RiskModel | TableModel) -> list[str]:
@@ -86,16 +87,16 @@ def evaluated(result: Evaluation, levels: Sequence[str]) -> Iterator[str]:
     )
 
 
-def predicted(
-    model: RiskModel | TableModel, names: Sequence[str], graded: Sequence[Prediction]
-) -> Iterator[str]:
-    for name, each in zip(names, graded, strict=True):
+def predicted(model: RiskModel | TableModel, sheet: Ungraded, graded: Sequence[Prediction]) -> Iterator[str]:
+    for name, actual, each in zip(sheet.names, sheet.actual, graded, strict=True):
         if each.level is None:
             yield f"{name}: level unknown, since the row has no values"
             continue
         level = NUMERALS[int(each.level)] if model.kind == "risk" else each.level
         yield f"{name}: level {level} ({each.raw:.2f})" + (f". {each.action}" if each.action else "")
         yield from (f"    {_factor(factor)}" for factor in each.factors)
+        if actual:
+            yield f"    actual level: {actual}"
         if each.missing:
             yield f"    missing: {', '.join(each.missing)}"
         if each.outside:

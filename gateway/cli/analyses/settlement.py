@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from detector.settlement import LONGEST_HORIZON, Method
-from gateway.cli.analyses.output import Plot, aligned, show
+from gateway.cli.analyses.options import Plot
+from gateway.cli.analyses.output import aligned, notify_all, show
 from gateway.cli.options import DEFAULT_DATA, Data, Json
-from gateway.cli.terminal import notify, progress
+from gateway.cli.terminal import console, notify, progress
 from gateway.errors import InputError
 
 if TYPE_CHECKING:
@@ -61,9 +62,9 @@ def forecast(
     if short := [name for name in names if len(survey.points[name]) < 6 or survey.points[name].span < days]:
         notify(f"Too short a record to trust {days} days ahead: {', '.join(short)}")
     if plot:
-        from gateway.analyses.settlement_plots import plot_forecasts
+        from gateway.analyses.settlement_plots import draw_forecasts
 
-        plot_forecasts(plot, f"{file.name}: {days} days ahead ({method})", survey, forecasts, control)
+        draw_forecasts(plot, f"{file.name}: {days} days ahead ({method})", survey, forecasts, control)
     show(list(_rows(survey, forecasts, control)), _forecast_lines(survey, forecasts, days, control), json)
 
 
@@ -100,9 +101,9 @@ def backtest(
     scores = {name: Score.of(tried) for name, tried in replays.items()}
     overall = Score.of([each for tried in replays.values() for each in tried])
     if plot:
-        from gateway.analyses.settlement_plots import plot_backtests
+        from gateway.analyses.settlement_plots import draw_backtests
 
-        plot_backtests(plot, f"{file.name}: past forecasts of {days} days ({method})", survey, replays)
+        draw_backtests(plot, f"{file.name}: past forecasts of {days} days ({method})", survey, replays)
     by_point = [{"point": name, **asdict(score)} for name, score in scores.items()]
     result = {"method": method, "days": days, **asdict(overall), "points": by_point}
     show(result, _backtest_lines(scores, overall, days, method), json)
@@ -122,12 +123,10 @@ def import_sheet(
 ) -> None:
     """Send a sheet to the running gateway, which takes the rows that are new or corrected."""
     from gateway.cli.control import upload
-    from gateway.cli.terminal import console
 
     with console().status("Importing") if not json else nullcontext():
         result = upload(data, "settlement", file, {"start": start, "area": area})
-    for notice in result["notices"]:
-        notify(notice)
+    notify_all(result["notices"])
     summary = "Points: {points:,}. Readings: {new:,} new, {corrected:,} corrected, {known:,} known already."
     alerts = [f"{alert['severity']}: {alert['message']}" for alert in result["alerts"]]
     show(result, [summary.format_map(result), *(alerts or ["No settlement alert stands for them."])], json)
@@ -137,8 +136,7 @@ def _read(file: Path, points: list[str] | None) -> "tuple[Survey, list[str]]":
     from gateway.analyses.settlement_sheet import read_survey
 
     survey = read_survey(file)
-    for notice in survey.notices:
-        notify(notice)
+    notify_all(survey.notices)
     if missing := [name for name in points or () if name not in survey.points]:
         raise InputError(
             f"{file} has no point {missing[0]!r}. It starts with {', '.join([*survey.points][:10])}."
