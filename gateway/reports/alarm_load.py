@@ -7,15 +7,16 @@ from statistics import median
 
 from pydantic import BaseModel, Field
 
+from gateway.durations import DAY
 from gateway.events import RANK, AlertEvent, Severity
-from gateway.reports.period import HOUR, Period
+from gateway.reports.period import Period
 from gateway.store.alert_search import ALERT_ID, AlertSummary, sum_up
 from gateway.store.reader import Reader
 
 INTERVAL = 600  # s
 FLOOD_OVER = 10  # alarms in an interval
 CHATTER = 3  # times that one cause is raised within a minute
-STALE_AFTER = 24 * HOUR
+STALE_AFTER = DAY
 MOST_FREQUENT = 10
 
 

@@ -55,3 +55,11 @@ class Document:
     file_stem: str
     headlines: Sequence[tuple[str, Cell]]
     sections: Sequence[Section]
+
+
+def local(time: str) -> datetime:
+    return datetime.fromisoformat(time).astimezone()
+
+
+def period_in_words(since: str, until: str) -> str:
+    return f"{local(since):%Y-%m-%d %H:%M} to {local(until):%Y-%m-%d %H:%M (UTC%z)}"

@@ -3,18 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from math import inf
+from math import inf, nan
+
+import numpy as np
 
 from gateway.config.settings import Settings
+from gateway.durations import HOUR, MINUTE
 from gateway.monitor.air import AIR_STANDS, REACH
 from gateway.reports.attendance import Attendance
-from gateway.reports.minutes import Level, Minute
+from gateway.reports.minutes import Level, Minute, Place
 from gateway.reports.period import Period
 
-MINUTE = 60.0
-WORKING_DAY = 8 * 3600.0  # s, over which exposure limits average
+WORKING_DAY = 8 * HOUR  # over which exposure limits average
+UNKNOWN = Level(nan, nan, nan)
 
-Place = tuple[str | None, int | None]
+Air = dict[str, Level]  # by gas
+Zones = defaultdict[Place, defaultdict[str, list[Level]]]
 
 
 @dataclass(slots=True)
@@ -24,10 +28,10 @@ class Dose:
     min: float = inf
     max: float = -inf
 
-    def add(self, level: Level, seconds: float) -> None:
+    def add(self, seconds: float, total: float, low: float, high: float) -> None:
         self.seconds += seconds
-        self.sum += max(0, level.mean) * seconds
-        self.min, self.max = min(self.min, level.min), max(self.max, level.max)
+        self.sum += total
+        self.min, self.max = min(self.min, low), max(self.max, high)
 
 
 class Exposure:
@@ -38,61 +42,93 @@ class Exposure:
 
     def __init__(self, settings: Settings, people: list[Attendance], period: Period) -> None:
         self.gases = {key: kind for key, kind in settings.all_quantities.items() if kind.group == "gas"}
-        self.of_people: list[defaultdict[str, Dose]] = [defaultdict(Dose) for _ in people]
         self.of_sensors: defaultdict[tuple[str, str], Dose] = defaultdict(Dose)  # by device and gas
         self.minutes_heard = 0
         self.minutes = 0
-        self.places: dict[str, tuple[float, Place]] = {}
+        self.places: dict[str, Place] = {}
+        self._heard: dict[str, float] = {}
+        self._levels: dict[tuple[str, str], tuple[float, Level]] = {}
         self._people = people
         self._period = period
-        self._levels: dict[tuple[str, str], tuple[float, Level]] = {}
+        # A row for each stay, as there are too many to go through one by one every minute.
+        stays = [stay for person in people for stay in person.stays]
+        self._tags = np.array([stay.tag for stay in stays], object)
+        self._starts = np.array([stay.start for stay in stays])
+        self._ends = np.array([stay.end for stay in stays])
+        self._doses = np.tile([0, 0, inf, -inf], (len(stays), len(self.gases), 1))  # the fields of `Dose`
 
-    def follow(self, minutes: Iterable[tuple[int, dict[str, Minute]]]) -> None:
-        for began, devices in minutes:
+    def follow(self, minutes: Iterable[Minute]) -> None:
+        for began, places, levels in minutes:
             if began >= self._period.end:
                 return
-            for device, minute in devices.items():
-                self.places[device] = began, (minute.area, minute.zone)
-                for key, level in minute.levels.items():
-                    if level.mean >= self.gases[key].low:  # or else the sensor is broken
-                        self._levels[device, key] = began, level
+            self.places |= places
+            self._heard |= dict.fromkeys(places, began)
+            for (device, key), level in levels.items():
+                if level.mean >= self.gases[key].low:  # or else the sensor is broken
+                    self._levels[device, key] = began, level
             start, end = max(began, self._period.start), min(began + MINUTE, self._period.end)
             if start < end:
                 self.minutes += 1
-                self.minutes_heard += bool(devices)
-                self._breathe(start, end)
+                self.minutes_heard += bool(places)
+                self._breathe(start, end, *self._measure(start, end))
 
-    def _breathe(self, start: float, end: float) -> None:
-        own: defaultdict[str, dict[str, Level]] = defaultdict(dict)
-        in_zones: defaultdict[Place, defaultdict[str, list[Level]]] = defaultdict(lambda: defaultdict(list))
+    def of_people(self) -> list[dict[str, Dose]]:
+        found, rows = [], iter(self._doses.tolist())
+        for person in self._people:
+            doses: defaultdict[str, Dose] = defaultdict(Dose)
+            for _ in person.stays:
+                for key, (seconds, *rest) in zip(self.gases, next(rows), strict=True):
+                    if seconds:
+                        doses[key].add(seconds, *rest)
+            found.append(dict(doses))
+        return found
+
+    def _measure(self, start: float, end: float) -> tuple[dict[str, Air], Zones]:
+        """Adds to the sensors' doses. Gives the levels that stand, by device and by place."""
+        own: defaultdict[str, Air] = defaultdict(dict)
+        zones: Zones = defaultdict(lambda: defaultdict(list))
+        seconds = end - start
         for (device, key), (time, level) in self._levels.items():
             if start - time <= AIR_STANDS:
                 own[device][key] = level
-                in_zones[self.places[device][1]][key].append(level)
-                self.of_sensors[device, key].add(level, end - start)
-        if not own:
+                zones[self.places[device]][key].append(level)
+                self.of_sensors[device, key].add(seconds, max(0, level.mean) * seconds, level.min, level.max)
+        return own, zones
+
+    def _breathe(self, start: float, end: float, own: dict[str, Air], zones: Zones) -> None:
+        seconds = np.minimum(self._ends, end) - np.maximum(self._starts, start)
+        inside = np.flatnonzero(seconds > 0)
+        if not own or not inside.size:
             return
-        around: dict[Place, dict[str, Level]] = {}
-        for person, doses in zip(self._people, self.of_people, strict=True):
-            for stay in person.stays:
-                seconds = min(stay.end, end) - max(stay.start, start)
-                heard, place = self.places.get(stay.tag or "", (-inf, (None, None)))
-                if seconds > 0 and start - heard <= AIR_STANDS:
-                    if place not in around:
-                        around[place] = _air_at(place, in_zones)
-                    for key, level in (around[place] | own.get(stay.tag or "", {})).items():
-                        doses[key].add(level, seconds)
+        # Those who share a place and have no sensor share the air, which is worked out once for them.
+        spots = [
+            (self.places[tag], tag if tag in own else None)
+            if start - self._heard.get(tag, -inf) <= AIR_STANDS
+            else ((None, None), None)
+            for tag in self._tags[inside].tolist()
+        ]
+        numbers = {spot: number for number, spot in enumerate(set(spots))}
+        around = {place: _air_at(place, zones) for place in {place for place, _ in numbers}}
+        airs = (around[place] | own[tag] if tag else around[place] for place, tag in numbers)
+        table = np.array([[air.get(key, UNKNOWN) for key in self.gases] for air in airs])
+        low, mean, high = table[list(map(numbers.__getitem__, spots))].T
+        known = np.where(np.isnan(mean), 0, seconds[inside])
+        time, total, least, most = self._doses[inside].T
+        added = time + known, total + np.fmax(0, mean) * known, np.fmin(least, low), np.fmax(most, high)
+        self._doses[inside] = np.array(added).T
 
 
-def _air_at(place: Place, in_zones: defaultdict[Place, defaultdict[str, list[Level]]]) -> dict[str, Level]:
+def _air_at(place: Place, zones: Zones) -> Air:
     area, zone = place
-    air: dict[str, Level] = {}
-    for away in range(REACH + 1) if zone else ():
+    if not zone:
+        return {}
+    air: Air = {}
+    for away in range(REACH + 1):
         found: defaultdict[str, list[Level]] = defaultdict(list)
-        for near in {(zone or 0) - away, (zone or 0) + away}:
-            for key, levels in in_zones[area, near].items():
+        for near in {zone - away, zone + away}:
+            for key, levels in zones[area, near].items():
                 found[key] += levels
-        for key, levels in found.items():
-            lows, means, highs = zip(*levels, strict=True)
-            air.setdefault(key, Level(min(lows), (min if key == "o2" else max)(means), max(highs)))
+        for key in found.keys() - air.keys():
+            lows, means, highs = zip(*found[key], strict=True)
+            air[key] = Level(min(lows), (min if key == "o2" else max)(means), max(highs))
     return air

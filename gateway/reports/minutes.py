@@ -1,15 +1,14 @@
 """Each device's place and gases, a minute at a time."""
 
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
 
 from gateway.store.cursors import read_cursor
-from gateway.store.rollups import CURSOR, HOUR, MINUTE, measured_keys, rolled_keys
+from gateway.store.rollups import CURSOR, HOUR, MINUTE, PARTS, measured_keys, rolled_keys
 from gateway.store.schema import transaction
 
-PARTS = ("count", "min", "sum", "max")
+Place = tuple[str | None, int | None]  # an area and a zone
 
 
 class Level(NamedTuple):
@@ -19,44 +18,54 @@ class Level(NamedTuple):
 
 
 class Minute(NamedTuple):
-    area: str | None
-    zone: int | None
-    levels: dict[str, Level]
+    start: int
+    places: dict[str, Place]  # of each device that was heard in it
+    levels: dict[tuple[str, str], Level]  # by device and quantity
 
 
-def minutes_of(
-    database: sqlite3.Connection, hour: int, keys: list[str]
-) -> Iterator[tuple[int, dict[str, Minute]]]:
-    """The start of each minute of that hour since 1970, with each device that was heard in it."""
-    found: defaultdict[int, dict[str, Minute]] = defaultdict(dict)
+# The newest readings are not rolled up yet, and their minute may have a row of each sort.
+ROLLED = f"FROM rollups JOIN devices ON devices.id = device WHERE span = {MINUTE} AND block = :hour"
+FRESH = """FROM readings CROSS JOIN devices ON devices.id = device
+    WHERE readings.id > :rolled AND time / 3600000 = :hour"""
+
+
+def minutes_of(database: sqlite3.Connection, hour: int, keys: Collection[str]) -> list[Minute]:
+    """The sixty of that hour since 1970."""
+    minutes = {start: Minute(start, {}, {}) for start in range(hour * HOUR, (hour + 1) * HOUR, MINUTE)}
     with transaction(database, writes=False):
-        keys = [key for key in measured_keys(database) if key in keys]
-        rolled = rolled_keys(database)
-        summed = "".join(f', "{key}.{part}"' if key in rolled else ", NULL" for key in keys for part in PARTS)
-        fresh = "".join(f', {part}("{key}")' for key in keys for part in PARTS)
-        # The newest readings are not rolled up yet, and their minute may have a row of each sort.
-        rows = database.execute(
-            f"""SELECT start, name, area, zone {summed} FROM rollups JOIN devices ON devices.id = device
-            WHERE span = {MINUTE} AND block = :hour
-            UNION ALL SELECT time / 60000 * 60, name, area, zone {fresh}
-            FROM readings NOT INDEXED CROSS JOIN devices ON devices.id = device
-            WHERE readings.id > :rolled AND time / 3600000 = :hour GROUP BY 1, 2""",
-            {"hour": hour, "rolled": read_cursor(database, CURSOR)},
-        ).fetchall()
-    sums: dict[tuple[int, str, str], tuple[float, ...]] = {}
-    for start, device, area, zone, *values in rows:
-        before = found[start].get(device)
-        minute = found[start][device] = Minute(area, zone, before.levels if before else {})
-        for number, key in enumerate(keys if any(values) else ()):
-            count, low, total, high = values[number * len(PARTS) : (number + 1) * len(PARTS)]
-            if count:
-                known = sums.get((start, device, key), (0, low, 0, high))
-                count, low, total, high = sums[start, device, key] = (
-                    known[0] + count,
-                    min(known[1], low),
-                    known[2] + total,
-                    max(known[3], high),
-                )
-                minute.levels[key] = Level(low, total / count, high)
-    for start in range(hour * HOUR, (hour + 1) * HOUR, MINUTE):
-        yield start, found[start]
+        bounds = {"hour": hour, "rolled": read_cursor(database, CURSOR)}
+        # Beside a `max`, SQLite gives the other columns of that very row.
+        for start, device, area, zone, _ in database.execute(
+            f"""SELECT start, name, area, zone, NULL {ROLLED}
+            UNION ALL SELECT time / 60000 * 60, name, area, zone, max(time) {FRESH} GROUP BY 1, 2""",
+            bounds,
+        ):
+            minutes[start].places[device] = area, zone
+        for start, device, key, level in _levels(database, keys, bounds):
+            minutes[start].levels[device, key] = level
+    return list(minutes.values())
+
+
+def _levels(
+    database: sqlite3.Connection, wanted: Collection[str], bounds: dict[str, Any]
+) -> Iterator[tuple[int, str, str, Level]]:
+    """Most rows are those of tags that measure none of these, and stay in SQLite."""
+    keys, rolled = [key for key in measured_keys(database) if key in wanted], rolled_keys(database)
+    if not keys:
+        return
+    columns = [(key, part) for key in keys for part in PARTS]
+    fresh = ", ".join(f'{part}("{key}") AS "{key}.{part}"' for key, part in columns)
+    summed = ", ".join(f'"{key}.{part}"' if key in rolled else "NULL" for key, part in columns)
+    levels = ", ".join(
+        f'min("{key}.min"), sum("{key}.sum") / sum("{key}.count"), max("{key}.max")' for key in keys
+    )
+    for start, device, *values in database.execute(
+        f"""SELECT start, name, {levels} FROM (
+            SELECT time / 60000 * 60 AS start, name, {fresh} {FRESH} GROUP BY 1, 2
+            UNION ALL SELECT start, name, {summed} {ROLLED}
+        ) WHERE {" OR ".join(f'"{key}.count" > 0' for key in keys)} GROUP BY start, name""",
+        bounds,
+    ):
+        for number, key in enumerate(keys):
+            if (level := Level(*values[3 * number : 3 * number + 3])).mean is not None:
+                yield start, device, key, level

@@ -3,10 +3,10 @@
 import time
 from typing import NamedTuple
 
+from gateway.durations import DAY, HOUR
 from gateway.errors import InputError
 
-HOUR = 3600.0
-LONGEST = 31 * 24 * HOUR
+LONGEST = 31 * DAY
 
 
 class Period(NamedTuple):
@@ -23,7 +23,7 @@ class Period(NamedTuple):
         if not 0 <= start < end:
             raise InputError("a report's period must begin in the past, and end after it begins")
         if end - start > LONGEST:
-            raise InputError(f"a report covers at most {LONGEST / 24 / HOUR:.0f} days")
+            raise InputError(f"a report covers at most {LONGEST / DAY:.0f} days")
         return cls(start, end)
 
     @property

@@ -9,13 +9,14 @@ from pydantic_core import from_json
 
 from gateway.accounts.vitals import for_anyone
 from gateway.config.settings import Settings
+from gateway.durations import DAY, HOUR
 from gateway.monitor.air import AIR_STANDS
 from gateway.readings import iso
 from gateway.reports.alarm_load import AlarmLoad, alarm_load, alerts_during
 from gateway.reports.attendance import Attendance, attendance, most_at_once
 from gateway.reports.exposure import WORKING_DAY, Dose, Exposure
 from gateway.reports.minutes import minutes_of
-from gateway.reports.period import HOUR, Period
+from gateway.reports.period import Period
 from gateway.store.alert_search import AlertSummary
 from gateway.store.reader import Reader
 
@@ -24,7 +25,7 @@ class Gas(BaseModel):
     minutes: float = Field(description="For which it was known.")
     mean: float = Field(description="Over those minutes.")
     worst: float = Field(description="The highest reading; for oxygen, the lowest.")
-    over_8_hours: float = Field(description="The dose, spread over 8 hours.")
+    over_8_hours: float | None = Field(description="The dose, spread over 8 hours. Null for over a day.")
 
 
 class PersonLine(BaseModel):
@@ -74,7 +75,7 @@ def shift_report(
     people, alerts = attendance(reader, period), alerts_during(reader, period)
     exposure = Exposure(settings, people, period)
     for hour in show(range(int((period.start - AIR_STANDS) // HOUR), int(period.end // HOUR) + 1)):
-        exposure.follow(minutes_of(reader.database, hour, list(exposure.gases)))
+        exposure.follow(minutes_of(reader.database, hour, exposure.gases))
     for summary in alerts:
         summary.alert = for_anyone(summary.alert)
     return ShiftReport(
@@ -83,13 +84,13 @@ def shift_report(
         until=iso(period.end),
         heard_share=round(exposure.minutes_heard / exposure.minutes, 3),
         most_underground=most_at_once(people),
-        people=[_person(one, doses, period) for one, doses in zip(people, exposure.of_people, strict=True)],
+        people=[_person(one, doses, period) for one, doses in zip(people, exposure.of_people(), strict=True)],
         alerts=alerts,
         alarm_load=alarm_load(reader, period, alerts),
         sensors=[
-            SensorLine(device=device, area=area, zone=zone, quantity=key, gas=_gas(key, dose))
+            SensorLine(device=device, area=area, zone=zone, quantity=key, gas=_gas(key, dose, period))
             for (device, key), dose in sorted(exposure.of_sensors.items())
-            for _, (area, zone) in [exposure.places[device]]
+            for area, zone in [exposure.places[device]]
         ],
         risk=_risk(reader, period),
     )
@@ -105,16 +106,17 @@ def _person(one: Attendance, doses: dict[str, Dose], period: Period) -> PersonLi
         first_in=iso(min(stay.start for stay in one.stays)),
         last_out=iso(out) if out <= period.end else None,
         hours=round(seconds / HOUR, 2),
-        gases={key: _gas(key, dose) for key, dose in sorted(doses.items())},
+        gases={key: _gas(key, dose, period) for key, dose in sorted(doses.items())},
     )
 
 
-def _gas(key: str, dose: Dose) -> Gas:
+def _gas(key: str, dose: Dose, period: Period) -> Gas:
+    """The doses of several days would add up to a limit that no day reached."""
     return Gas(
         minutes=round(dose.seconds / 60, 1),
         mean=round(dose.sum / dose.seconds, 3),
         worst=round(dose.min if key == "o2" else dose.max, 3),
-        over_8_hours=round(dose.sum / WORKING_DAY, 3),
+        over_8_hours=round(dose.sum / WORKING_DAY, 3) if period.length <= DAY else None,
     )
 
 

@@ -1,47 +1,31 @@
 """Lays the shift report out. Times are the gateway's own."""
 
-from datetime import datetime
-
 from detector.risk.indexes import INDEXES, NUMERALS
 from gateway.config.settings import Settings
 from gateway.events import SHORT_ID
 from gateway.reports.alarm_load import FLOOD_OVER
-from gateway.reports.document import Bars, Cell, Document, Flag, Section
+from gateway.reports.document import Bars, Cell, Document, Flag, Section, local, period_in_words
 from gateway.reports.shift import Gas, PersonLine, ShiftReport
 from gateway.store.alert_search import AlertSummary
 
 NO_GAS = "No gas was measured, so exposure is unknown."
+UNMEASURED = "Time with no measurement adds nothing to the 8-hour figure."
+TOO_LONG = "The 8-hour limits are checked only in a report of a day or less."
 WELL_COVERED = 0.99
 
 
 def lay_out(report: ShiftReport, settings: Settings) -> Document:
-    since, until = _local(report.since), _local(report.until)
     return Document(
         title=f"Shift report: {report.site}",
-        subtitle=f"{since:%Y-%m-%d %H:%M} to {until:%Y-%m-%d %H:%M} (UTC{until:%z})",
-        file_stem=f"shift-{until:%Y-%m-%d-%H%M}",
+        subtitle=period_in_words(report.since, report.until),
+        file_stem=f"shift-{local(report.until):%Y-%m-%d-%H%M}",
         headlines=_headlines(report),
         sections=[
             _responses(report),
             _alarm_rates(report),
             _most_frequent(report),
             _risk(report),
-            Section(
-                "Alerts",
-                (
-                    "Raised",
-                    "Id",
-                    "Severity",
-                    "What",
-                    "Who",
-                    "Answered by",
-                    "After, s",
-                    "Cleared",
-                    "Last note",
-                ),
-                [_alert(summary) for summary in report.alerts],
-                "Every alert that stood at any time in the period, as it is known now.",
-            ),
+            _alerts(report),
             _people(report),
             _exposure(report, settings),
             _sensors(report, settings),
@@ -92,8 +76,8 @@ def _alarm_rates(report: ShiftReport) -> Section:
             "Alarms in each ten minutes",
             load.by_interval,
             FLOOD_OVER,
-            _local(report.since),
-            _local(report.until),
+            local(report.since),
+            local(report.until),
         ),
     )
 
@@ -129,17 +113,23 @@ def _risk(report: ShiftReport) -> Section:
     )
 
 
+def _alerts(report: ShiftReport) -> Section:
+    headings = ("Raised", "Id", "Severity", "What", "Who", "Answered by", "After, s", "Cleared", "Last note")
+    note = "Every alert that stood at any time in the period, as it is known now."
+    return Section("Alerts", headings, [_alert(summary) for summary in report.alerts], note)
+
+
 def _alert(summary: AlertSummary) -> tuple[Cell, ...]:
     event = summary.alert
     return (
-        _local(summary.raised),
+        local(summary.raised),
         event.id[:SHORT_ID],
         Flag(summary.worst) if summary.worst == "critical" else summary.worst,
         event.message,
         event.person,
         summary.answered_by or (Flag("nobody") if summary.sounded else None),
         _whole(summary.response_s),
-        _local(summary.cleared) if summary.cleared else "open",
+        local(summary.cleared) if summary.cleared else "open",
         summary.note,
     )
 
@@ -150,8 +140,8 @@ def _people(report: ShiftReport) -> Section:
             person.name or "(unassigned)",
             person.id,
             ", ".join(person.tags),
-            _local(person.first_in),
-            _local(person.last_out) if person.last_out else "still in",
+            local(person.first_in),
+            local(person.last_out) if person.last_out else "still in",
             person.hours,
         )
         for person in report.people
@@ -163,10 +153,11 @@ def _people(report: ShiftReport) -> Section:
 
 def _exposure(report: ShiftReport, settings: Settings) -> Section:
     keys = [key for key in settings.all_quantities if any(line.quantity == key for line in report.sensors)]
+    is_one_day = all(line.gas.over_8_hours is not None for line in report.sensors)
     averaged = [
         key
         for key in keys
-        if any(limit.quantity == key and limit.average for limit in settings.limits.values())
+        if is_one_day and any(limit.quantity == key and limit.average for limit in settings.limits.values())
     ]
 
     def row(person: PersonLine) -> list[Cell]:
@@ -177,7 +168,7 @@ def _exposure(report: ShiftReport, settings: Settings) -> Section:
             round(person.hours * 60),
             round(known),
             *(_number(gases[key].worst) if key in gases else "unknown" for key in keys),
-            *(_number(gases[key].over_8_hours) if key in gases else "unknown" for key in averaged),
+            *(_number(gases[key].over_8_hours or 0) if key in gases else "unknown" for key in averaged),
             _passed(gases, settings),
         ]
 
@@ -191,7 +182,7 @@ def _exposure(report: ShiftReport, settings: Settings) -> Section:
         ),
         [row(person) for person in report.people] if keys else [],
         "An estimate, minute by minute, from the person's own sensor or else the nearest within two zones. "
-        "Time with no measurement adds nothing to the 8-hour figure.",
+        + (UNMEASURED if is_one_day else TOO_LONG),
         NO_GAS if report.people else "Nobody.",
     )
 
@@ -214,9 +205,8 @@ def _passed(gases: dict[str, Gas], settings: Settings) -> Flag | None:
     for limit in settings.limits.values():
         if limit.enabled and (gas := gases.get(limit.quantity)):
             value = gas.over_8_hours if limit.average else gas.worst
-            if reached := [
-                severity for severity, level in limit.levels.items() if limit.passes(value, level)
-            ]:
+            levels = limit.levels.items()
+            if value is not None and (reached := [name for name, at in levels if limit.passes(value, at)]):
                 label = settings.all_quantities[limit.quantity].label
                 passed.append(f"{label}{' over 8 h' if limit.average else ''}: {reached[-1]}")
     return Flag("; ".join(passed)) if passed else None
@@ -238,7 +228,3 @@ def _number(value: float) -> float:
 
 def _whole(seconds: float | None) -> int | None:
     return None if seconds is None else round(seconds)
-
-
-def _local(time: str) -> datetime:
-    return datetime.fromisoformat(time).astimezone()

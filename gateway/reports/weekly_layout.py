@@ -1,10 +1,9 @@
 """Lays the weekly settlement report out. Dates are the gateway's own."""
 
-from datetime import datetime
 from decimal import Decimal
 from math import ceil, copysign, floor
 
-from gateway.reports.document import Cell, Document, Flag, Section, Trend
+from gateway.reports.document import Cell, Document, Flag, Section, Trend, local, period_in_words
 from gateway.reports.weekly import PointLine, WeeklyReport
 
 NO_POINTS = "No settlement had been read by then, or it is older than the series that the gateway keeps."
@@ -14,7 +13,7 @@ LEAST_SPAN = 2.0  # mm, so that a point that lies still looks it
 
 
 def lay_out(report: WeeklyReport) -> Document:
-    since, until, points = _local(report.since), _local(report.until), report.points
+    points = report.points
     note = (
         "In mm, down positive, and the nearest to a control value first. A rate is in mm a day, over about "
         f"a day. The forecast is for {report.days_ahead} days after the last reading, with its 90% interval."
@@ -26,8 +25,8 @@ def lay_out(report: WeeklyReport) -> Document:
     trends = [_trend(line) for line in points]
     return Document(
         title=f"Weekly settlement report: {report.site}",
-        subtitle=f"{since:%Y-%m-%d %H:%M} to {until:%Y-%m-%d %H:%M} (UTC{until:%z})",
-        file_stem=f"weekly-{until:%Y-%m-%d}",
+        subtitle=period_in_words(report.since, report.until),
+        file_stem=f"weekly-{_date(report.until)}",
         headlines=_headlines(report),
         sections=[Section("Points", headings, list(map(_row, points)), note, NO_POINTS, trends=trends)],
     )
@@ -86,13 +85,13 @@ def _trend(line: PointLine) -> Trend:
     least = floor(min(sizes))
     most = max(ceil(max(sizes)), least + LEAST_SPAN)
     first, last = past[0][0], (lows or past)[-1][0]
-    began, span = _local(first), (_local(last) - _local(first)).total_seconds() or 1
+    began, span = local(first), (local(last) - local(first)).total_seconds() or 1
 
     def height(mm: float) -> float:
         return round(TOP + (BOTTOM - TOP) * (mm - least) / (most - least), 1)
 
     def drawn(values: list[tuple[str, float]]) -> str:
-        shares = [(_local(time) - began).total_seconds() / span for time, _ in values]
+        shares = [(local(time) - began).total_seconds() / span for time, _ in values]
         places = zip(shares, values, strict=True)
         return " ".join(f"{LEFT + (RIGHT - LEFT) * share:.1f},{height(mm)}" for share, (_, mm) in places)
 
@@ -120,12 +119,8 @@ def _percent(share: float | None) -> int | None:
 
 
 def _date(time: str) -> str:
-    return _local(time).date().isoformat()
+    return local(time).date().isoformat()
 
 
 def _short(time: str) -> str:
-    return f"{_local(time):%m-%d}"
-
-
-def _local(time: str) -> datetime:
-    return datetime.fromisoformat(time).astimezone()
+    return f"{local(time):%m-%d}"
