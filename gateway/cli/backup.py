@@ -35,9 +35,7 @@ def backup(
     contents += f", with {', '.join(copy.logins)}" if copy.logins else ""
     if not restore:
         say(f"Backed up to {file} and checked: {contents}.")
-        say(
-            f"{_access_to(file)} It holds health data and the site's private keys: keep it as you would a key."
-        )
+        say(f"{_access_to(file)} It holds health data and the site's private keys, so guard it.")
         return
     say(f"Restored from {file}: {contents}.")
     if copy.set_aside:

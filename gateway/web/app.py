@@ -65,9 +65,8 @@ def create_app(room: ControlRoom, names: list[str]) -> FastAPI:
         """This description."""
         return description()
 
-    for topic in (login, site, alerts, stream, commands, readings, inspection, reports, accounts):
+    for topic in (login, site, alerts, stream, commands, readings, inspection, reports, accounts, settlement):
         app.include_router(topic.routes, prefix="/api")
-    app.include_router(settlement.routes, prefix="/api")
     app.include_router(metrics.routes)
     serve_page(app)
     return app

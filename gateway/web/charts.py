@@ -49,7 +49,7 @@ class Latest(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class Wanted:
     """For a device, or else for a person and whichever tags they wore."""
 
     device: str | None
@@ -60,31 +60,31 @@ class Request:
     points: int = 720
 
 
-async def chart(room: ControlRoom, caller: Caller, asked: Request) -> Chart:
+async def chart(room: ControlRoom, caller: Caller, wanted: Wanted) -> Chart:
     settings, views = room.gateway.settings, room.gateway.monitor.views()
-    keys = asked.keys or [*settings.all_quantities, *DERIVED]
+    keys = wanted.keys or [*settings.all_quantities, *DERIVED]
     plain = [key for key in keys if not is_vital(key, settings)]
-    vital = [key for key in keys if key not in plain and not views.is_node(asked.device)]
+    vital = [key for key in keys if key not in plain and not views.is_node(wanted.device)]
     may_see = _rule(room, caller)
 
     def read(reader: Reader) -> tuple[dict[str, Curve], list[Span], bool]:
         curves: dict[str, Curve] = {}
-        if asked.device is None:
-            worn = whole = spans_of_person(reader, asked.person or "")
+        if wanted.device is None:
+            worn = whole = spans_of_person(reader, wanted.person or "")
         else:
-            worn, whole = spans_of_tags(reader, [asked.device]), [Span(asked.device, None, -inf, inf)]
-        _draw(reader, curves, plain, whole, asked)
+            worn, whole = spans_of_tags(reader, [wanted.device]), [Span(wanted.device, None, -inf, inf)]
+        _draw(reader, curves, plain, whole, wanted)
         visible = [part for span in worn if (part := may_see(span))]
-        is_withheld = bool(vital) and _cut(visible, asked) != _cut(worn, asked)
-        return curves, _draw(reader, curves, vital, visible, asked), is_withheld
+        is_withheld = bool(vital) and _cut(visible, wanted) != _cut(worn, wanted)
+        return curves, _draw(reader, curves, vital, visible, wanted), is_withheld
 
     curves, shown, is_withheld = await room.read(read)
     await _note(room, caller, [Deed("look", _whose(span), span.tag, span.start, span.end) for span in shown])
     return Chart(
-        device=asked.device,
-        person=asked.person,
-        since=iso(asked.start),
-        until=iso(asked.end),
+        device=wanted.device,
+        person=wanted.person,
+        since=iso(wanted.start),
+        until=iso(wanted.end),
         curves=curves,
         vitals_withheld=is_withheld,
     )
@@ -125,19 +125,19 @@ def _whose(span: Span) -> str:
     return span.person or f"the wearer of {span.tag}"
 
 
-def _cut(spans: list[Span], asked: Request) -> list[Span]:
-    return [part for span in spans if (part := span.within(asked.start, asked.end))]
+def _cut(spans: list[Span], wanted: Wanted) -> list[Span]:
+    return [part for span in spans if (part := span.within(wanted.start, wanted.end))]
 
 
 def _draw(
-    reader: Reader, curves: dict[str, Curve], keys: list[str], spans: list[Span], asked: Request
+    reader: Reader, curves: dict[str, Curve], keys: list[str], spans: list[Span], wanted: Wanted
 ) -> list[Span]:
     """Add the spans' points to the curves, and give the parts that had any."""
-    drawn, total = [], sum(part.end - part.start for part in _cut(spans, asked))
+    drawn, total = [], sum(part.end - part.start for part in _cut(spans, wanted))
     for span in spans:
-        if not keys or (part := span.within(asked.start, asked.end)) is None:
+        if not keys or (part := span.within(wanted.start, wanted.end)) is None:
             continue
-        points = max(2, round(asked.points * (part.end - part.start) / total))
+        points = max(2, round(wanted.points * (part.end - part.start) / total))
         for key, found in series(reader, span.tag, keys, part.start, part.end, points).items():
             for at, began in enumerate(found.time):
                 # A point that reaches over the span's edge may hold someone else's readings.

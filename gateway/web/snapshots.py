@@ -4,10 +4,11 @@ import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from functools import cached_property
+from math import inf
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, Field
+from pydantic_core import to_json
 
 from gateway.accounts.vitals import for_anyone
 from gateway.events import AlertEvent
@@ -18,7 +19,7 @@ from gateway.store.alert_search import sum_up
 from gateway.store.reader import Reader
 from gateway.web.forecasts import Forecasts
 
-M = TypeVar("M", bound=BaseModel)
+T = TypeVar("T")
 
 FRESH_FOR = 0.9  # s
 REST = 20  # times as long as it took to make, so that a huge site slows its pages and not its alarms
@@ -60,16 +61,32 @@ class Overview(BaseModel):
     nodes: list[DeviceView]
 
 
-class Snapshot(Generic[M]):
-    def __init__(self, make: Callable[[], M]) -> None:
-        began = time.thread_time()
-        self.content = make()
-        rest = min(REST * (time.thread_time() - began), LONGEST_REST)
-        self.expires = time.monotonic() + max(FRESH_FOR, rest)
+class Snapshot(Generic[T]):
+    """Made when it is asked for, unless the last one is still fresh."""
 
-    @cached_property
+    def __init__(self, make: Callable[[], T]) -> None:
+        self._make = make
+        self._expires = -inf
+        self._content: T
+        self._json: bytes | None = None
+
+    @property
+    def content(self) -> T:
+        if time.monotonic() > self._expires:
+            began = time.thread_time()
+            self._content, self._json = self._make(), None
+            rest = min(REST * (time.thread_time() - began), LONGEST_REST)
+            self._expires = time.monotonic() + max(FRESH_FOR, rest)
+        return self._content
+
+    @property
     def json(self) -> bytes:
-        return self.content.model_dump_json().encode()
+        content = self.content
+        self._json = self._json or to_json(content)
+        return self._json
+
+    def forget(self) -> None:
+        self._expires = -inf
 
 
 class Snapshots:
@@ -77,8 +94,10 @@ class Snapshots:
         self._gateway = gateway
         self._started = iso(time.time())
         self.forecasts = Forecasts(gateway)
-        self._overview: Snapshot[Overview] | None = None
-        self._alerts: Snapshot[OpenAlerts] | None = None
+        self.alerts = Snapshot(self._make_alerts)
+        self.overview = Snapshot(self._make_overview)
+        self.workers = Snapshot(lambda: gateway.monitor.views().workers(gateway.monitor.muster().people))
+        self.devices = Snapshot(lambda: gateway.monitor.views().devices())
         self.raised = {event.id: event.time for event in gateway.monitor.alerts()["alerts"]}
         if self.raised:
             # A damaged page of the journal must not keep the gateway down.
@@ -86,22 +105,13 @@ class Snapshots:
                 self.raised |= {found.alert.id: found.raised for found in sum_up(reader, self.raised)}
         gateway.watchers.append(self._follow)
 
-    def overview(self) -> Snapshot[Overview]:
-        if self._overview is None or time.monotonic() > self._overview.expires:
-            self._overview = Snapshot(self._make_overview)
-        return self._overview
-
-    def alerts(self) -> Snapshot[OpenAlerts]:
-        if self._alerts is None or time.monotonic() > self._alerts.expires:
-            self._alerts = Snapshot(self._make_alerts)
-        return self._alerts
-
     def forget(self) -> None:
         """Whoever has just acted must see the effect."""
-        self._overview = self._alerts = None
+        for snapshot in (self.alerts, self.overview, self.workers, self.devices):
+            snapshot.forget()
 
     def _follow(self, event: AlertEvent) -> None:
-        self._alerts = None
+        self.alerts.forget()
         if event.state == "cleared":
             self.raised.pop(event.id, None)
         else:
@@ -118,7 +128,7 @@ class Snapshots:
         muster, areas = gateway.monitor.muster(), views.areas(self.forecasts.by_area)
         people = [line for line in muster.people if line.status != "out" or line.evacuated is not None]
         devices, silent = views.count_devices()
-        alerts = self.alerts().content.alerts
+        alerts = self.alerts.content.alerts
         return Overview(
             time=muster.time,
             underground=muster.underground,

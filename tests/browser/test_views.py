@@ -89,6 +89,15 @@ def test_the_forms_reach_the_gateway(gateway, open_page):
     expect(weekly.value.get_by_role("heading", level=1)).to_contain_text("ettlement")
 
 
+def test_a_slow_report_gives_up_its_connection_when_the_view_is_left(gateway, open_page):
+    page = open_page(gateway)
+    page.route("**/api/report?*", lambda _: None)  # it never answers
+    with page.expect_request("**/api/report?*"):
+        go(page, "Shift report")
+    with page.expect_event("requestfailed", lambda request: "/api/report" in request.url):
+        go(page, "Muster")
+
+
 def test_every_view_fits_a_phone_and_every_string_has_its_chinese(site, open_page):
     page = open_page(site, "admin", locale="zh-CN", viewport={"width": 390, "height": 844})
     for view in VIEWS.split():

@@ -3,8 +3,10 @@
 import json
 from contextlib import closing
 from datetime import datetime
+from types import SimpleNamespace
 
 import pytest
+from fastapi import Request
 from openpyxl import load_workbook
 
 from gateway.commands import Acknowledge, Assign, CheckOut, Person, SetRoster, SignInVisitor
@@ -16,6 +18,8 @@ from gateway.readings import Inspection, Reading, Tick, iso
 from gateway.store.rollups import roll_up, unrolled
 from gateway.store.schema import open_to_change
 from gateway.store.writer import Writer
+from gateway.web.room import ControlRoom
+from gateway.web.routes import reports
 from tests.live import matching, output_of
 
 START = 1_700_002_800  # on the hour
@@ -91,6 +95,15 @@ def test_the_figures_are_those_of_the_shift(record):
     assert "R11" in matching(report["risk"], area=AREA)[0]["drivers"]
 
 
+def test_the_doses_of_several_days_are_not_taken_for_one_days(record, tmp_path):
+    report = json.loads(
+        output_of("report", *record[:4], "--hours", 48, "--json", "-o", tmp_path / "days.html")
+    )
+    gas = matching(report["people"], name="=1+1")[0]["gases"]["co"]
+    assert (gas["worst"], gas["over_8_hours"]) == (30, None)
+    assert "only in a report of a day or less" in (tmp_path / "days.html").read_text("utf-8")
+
+
 def test_users_text_stays_text_in_both_files(record, tmp_path):
     output_of("report", *record, "-o", tmp_path / "shift.html")
     page = (tmp_path / "shift.html").read_text("utf-8")
@@ -109,6 +122,14 @@ def test_a_period_with_no_readings_is_unknown_and_not_safe(record, tmp_path, mon
     assert "Time with readings: 0%" in output_of("report", *record[:2])
     [page] = tmp_path.glob("shift-*.html")
     assert "exposure is unknown" in page.read_text("utf-8")
+
+
+async def test_no_report_is_made_for_a_client_that_has_given_up(record):
+    async def hung_up():
+        return {"type": "http.disconnect"}
+
+    room = ControlRoom(SimpleNamespace(folder=record[1], settings=Settings()), *[None] * 4)
+    assert not (await reports.report(Request({"type": "http"}, hung_up), room)).body
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ class AlertStory(BaseModel):
 
 @routes.get("/alerts", response_model=OpenAlerts)
 async def open_alerts(room: Room) -> Response:
-    return Response(room.snapshots.alerts().json, media_type="application/json")
+    return Response(room.snapshots.alerts.json, media_type="application/json")
 
 
 @routes.get("/history")
@@ -61,7 +61,7 @@ async def history(
 @routes.get("/alerts/{alert}")
 async def alert_story(alert: AlertId, room: Room) -> AlertStory:
     """Who did what when."""
-    live = next((event for event in room.snapshots.alerts().content.alerts if event.id == alert), None)
+    live = next((event for event in room.snapshots.alerts.content.alerts if event.id == alert), None)
     try:
         async with room.readers:
             stored = await asyncio.to_thread(alert_history, room.gateway.folder, alert)
@@ -83,6 +83,6 @@ async def readings_behind(alert: AlertId, room: Room, caller: Anyone) -> list[ch
     end = max(raised + 1, min(cleared + AFTERMATH, raised + LONGEST, time.time()))
     devices = list(dict.fromkeys(filter(None, [event.device, *event.devices])))[:MOST_CHARTS]
     return [
-        await charts.chart(room, caller, charts.Request(device, None, raised - LEAD_UP, end))
+        await charts.chart(room, caller, charts.Wanted(device, None, raised - LEAD_UP, end))
         for device in devices
     ]

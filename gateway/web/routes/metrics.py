@@ -27,7 +27,7 @@ class _Site(Collector):
         self._room = room
 
     def collect(self) -> Iterator[Metric]:
-        now, alerts = self._room.snapshots.overview().content, self._room.snapshots.alerts().content.alerts
+        now, alerts = self._room.snapshots.overview.content, self._room.snapshots.alerts.content.alerts
         for name, count in now.system.counts.items():
             yield CounterMetricFamily(
                 f"tunnelguard_{name}", f"{name.replace('_', ' ')} since the start", count

@@ -36,9 +36,7 @@ async def series(
     start = seconds(since) or end - USUAL_PERIOD
     if start >= end:
         raise InputError("`until` must be later than `since`")
-    return await charts.chart(
-        room, caller, charts.Request(device, person, start, end, quantity or (), points)
-    )
+    return await charts.chart(room, caller, charts.Wanted(device, person, start, end, quantity or (), points))
 
 
 @routes.get("/vitals")
@@ -52,6 +50,5 @@ async def tags(room: Room, tag: str | None = None, person: str | None = None) ->
     """Who wore which tag when: the last 1,000, oldest first."""
     async with room.readers:
         wearings = await asyncio.to_thread(tag_history, room.gateway.folder)
-    return [each for each in wearings if tag in (None, each.tag) and person in (None, each.id)][
-        -MOST_WEARINGS:
-    ]
+    found = [each for each in wearings if tag in (None, each.tag) and person in (None, each.id)]
+    return found[-MOST_WEARINGS:]

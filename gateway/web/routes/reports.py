@@ -6,7 +6,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any, Literal, TypeVar
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from gateway.reports import shift_layout, weekly_layout
@@ -28,24 +28,32 @@ FILES: dict[int | str, dict[str, Any]] = {200: {"content": {"text/html": {}, XLS
 
 
 @routes.get("/report", response_model=ShiftReport, responses=FILES)
-async def report(room: Room, since: Time = None, until: Time = None, format: Format = "html") -> Response:
+async def report(
+    request: Request, room: Room, since: Time = None, until: Time = None, format: Format = "html"
+) -> Response:
     """The shift report, by default up to now. An end that is left out lies one shift from the other."""
     settings = room.gateway.settings
     period = Period.of(seconds(since), seconds(until), settings.shift.hours)
     gather = partial(shift_report, settings=settings, period=period)
-    return await _answer(room, format, gather, partial(shift_layout.lay_out, settings=settings))
+    return await _answer(request, room, format, gather, partial(shift_layout.lay_out, settings=settings))
 
 
 @routes.get("/report/weekly", response_model=WeeklyReport, responses=FILES)
-async def weekly(room: Room, since: Time = None, until: Time = None, format: Format = "html") -> Response:
+async def weekly(
+    request: Request, room: Room, since: Time = None, until: Time = None, format: Format = "html"
+) -> Response:
     """The settlement points, by default up to now. An end that is left out lies a week from the other."""
     period = Period.of(seconds(since), seconds(until), 24 * WEEK)
     gather = partial(weekly_report, settings=room.gateway.settings, period=period)
-    return await _answer(room, format, gather, weekly_layout.lay_out)
+    return await _answer(request, room, format, gather, weekly_layout.lay_out)
 
 
 async def _answer(
-    room: ControlRoom, format: Format, gather: Callable[[Reader], Facts], lay_out: Callable[[Facts], Document]
+    request: Request,
+    room: ControlRoom,
+    format: Format,
+    gather: Callable[[Reader], Facts],
+    lay_out: Callable[[Facts], Document],
 ) -> Response:
     def make() -> Response:
         with closing(Reader(room.gateway.folder)) as reader:
@@ -60,5 +68,6 @@ async def _answer(
         headers = {"Content-Disposition": f"inline; {name}", "Content-Security-Policy": policy}
         return Response(as_html(document), 200, headers, "text/html")
 
-    async with room.long_work:
-        return await asyncio.to_thread(make)
+    async with room.long_work():
+        # Or a client that gives up and asks again would lengthen the queue without end.
+        return Response(status_code=204) if await request.is_disconnected() else await asyncio.to_thread(make)

@@ -49,6 +49,7 @@ async def site(room: Room) -> SiteInfo:
         key: QuantityInfo(**asdict(quantity), limits=[limit for limit in limits if limit.quantity == key])
         for key, quantity in settings.all_quantities.items()
     }
+    # In two steps, since a `Limit` is stricter about the order of its levels than [heat] is.
     core = Limit(quantity="core_temp", warning=settings.heat.core_warning)
     core = core.model_copy(update={"critical": settings.heat.core_critical})
     return SiteInfo(
@@ -69,7 +70,7 @@ async def site(room: Room) -> SiteInfo:
 @routes.get("/overview", response_model=Overview)
 async def overview(room: Room) -> Response:
     """About a second old at most. The event stream can carry it."""
-    return Response(room.snapshots.overview().json, media_type="application/json")
+    return Response(room.snapshots.overview.json, media_type="application/json")
 
 
 @routes.get("/muster")
@@ -78,27 +79,28 @@ async def muster(room: Room) -> Muster:
     return room.gateway.monitor.muster()
 
 
-@routes.get("/workers")
-async def workers(room: Room) -> list[WorkerView]:
-    """Every person, also those who are out."""
-    return room.gateway.monitor.views().workers(room.gateway.monitor.muster().people)
+@routes.get("/workers", response_model=list[WorkerView])
+async def workers(room: Room) -> Response:
+    """Every person, also those who are out. About a second old at most."""
+    return Response(room.snapshots.workers.json, media_type="application/json")
 
 
 @routes.get("/zones")
 async def zones(room: Room) -> list[ZoneView]:
-    return room.snapshots.overview().content.zones
+    return room.snapshots.overview.content.zones
 
 
-@routes.get("/devices")
-async def devices(room: Room) -> list[DeviceView]:
-    return room.gateway.monitor.views().devices()
+@routes.get("/devices", response_model=list[DeviceView])
+async def devices(room: Room) -> Response:
+    """About a second old at most."""
+    return Response(room.snapshots.devices.json, media_type="application/json")
 
 
 @routes.get("/rescue")
 async def rescue_sheet(room: Room, alert: str | None = None) -> RescueSheet:
     """As of this moment: those whom an open alert names and anyone missing, or else everyone underground."""
     views, muster = room.gateway.monitor.views(), room.gateway.monitor.muster()
-    event = next((event for event in room.snapshots.alerts().content.alerts if event.id == alert), None)
+    event = next((event for event in room.snapshots.alerts.content.alerts if event.id == alert), None)
     if alert and not event:
         raise HTTPException(404, f"no open alert has the id {alert}")
     named = {event.device, *event.devices} - {None} if event else set()
@@ -125,5 +127,5 @@ async def rescue_sheet(room: Room, alert: str | None = None) -> RescueSheet:
 @routes.get("/state")
 async def state(room: Room) -> dict[str, Any]:
     """The retained `state` message, without the scores of health alerts."""
-    shown = room.snapshots.alerts().content
+    shown = room.snapshots.alerts.content
     return room.gateway.monitor.state() | {"alerts": shown.alerts, "unseen": shown.unseen}

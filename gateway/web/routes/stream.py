@@ -76,9 +76,9 @@ async def _messages(
         # A list must never be overtaken by the older events of a client that is catching up.
         if with_overview and place >= feed.newest and now >= next_list:
             next_list = now + LIST_EVERY
-            if (current := snapshots.alerts().json) != listed:
+            if (current := snapshots.alerts.json) != listed:
                 parts.append(_message("alerts", listed := current))
-            if (current := snapshots.overview().json) is not shown:
+            if (current := snapshots.overview.json) is not shown:
                 parts.append(_message("overview", shown := current))
         if now >= next_beat:
             next_beat = now + BEAT_EVERY

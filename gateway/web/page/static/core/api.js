@@ -5,6 +5,7 @@ import { redraw } from "./screen.js";
 import { state } from "./state.js";
 
 const PATIENCE = 20_000; // ms
+const LONG_PATIENCE = 300_000; // ms, for a report or a file, which the gateway takes one at a time
 const RETRY_EVERY = 3; // s
 
 /** Its message is meant for the user. */
@@ -16,15 +17,16 @@ export function query(values) {
   return given.length ? `?${new URLSearchParams(given)}` : "";
 }
 
-export async function request(path, body, method = body ? "POST" : "GET") {
+export async function request(path, body, method = body ? "POST" : "GET", unwanted = null) {
   const isFile = body instanceof File;
+  const tooLate = AbortSignal.timeout(isFile || path.startsWith("report") ? LONG_PATIENCE : PATIENCE);
   let response, text;
   try {
     response = await fetch(`api/${path}`, {
       method,
       body: isFile ? body : JSON.stringify(body),
       headers: { "Content-Type": isFile ? "application/octet-stream" : "application/json" },
-      signal: AbortSignal.timeout(PATIENCE),
+      signal: unwanted ? AbortSignal.any([tooLate, unwanted]) : tooLate,
     });
     text = await response.text();
   } catch {
@@ -36,8 +38,7 @@ export async function request(path, body, method = body ? "POST" : "GET") {
     Object.assign(state, { sessionEnded: Boolean(state.me), loggedOut: true, me: null });
     redraw();
   }
-  const detail = answer?.detail?.map?.((fault) => fault.msg).join("; ") ?? answer?.detail;
-  throw new Refusal(detail ?? `${response.status} ${response.statusText}`);
+  throw new Refusal(answer?.detail ?? `${response.status} ${response.statusText}`);
 }
 
 export const command = (what, fields) => request("commands", { do: what, ...fields });
@@ -47,13 +48,16 @@ const loaded = new Map();
 /**
  * For a view to call each time it is drawn. Gives `{data, problem}`, and fetches again after `every` seconds.
  * The old data stays until the new has come, so a rescue sheet outlasts the link.
+ * A request that is no longer wanted is dropped: a browser has six connections, and a command needs one.
  */
 export function load(name, path, every = Infinity) {
   const entry = loaded.get(name) ?? loaded.set(name, {}).get(name);
   entry.isWanted = true;
   if (entry.path !== path || (!entry.isBusy && performance.now() > entry.dueAt)) {
-    Object.assign(entry, { path, isBusy: true, dueAt: performance.now() + every * 1000 });
-    request(path)
+    entry.asking?.abort();
+    const asking = new AbortController();
+    Object.assign(entry, { path, asking, isBusy: true, dueAt: performance.now() + every * 1000 });
+    request(path, undefined, "GET", asking.signal)
       .then(
         (data) => ({ data, problem: null }),
         (refusal) => ({
@@ -63,7 +67,7 @@ export function load(name, path, every = Infinity) {
         }),
       )
       .then((outcome) => {
-        if (entry.path === path) Object.assign(entry, outcome, { isBusy: false });
+        if (entry.asking === asking) Object.assign(entry, outcome, { isBusy: false });
         redraw();
       });
   }
@@ -78,7 +82,12 @@ export function reloadAll() {
 export function keepLoadedBy(draw) {
   for (const entry of loaded.values()) entry.isWanted = false;
   draw();
-  for (const [name, entry] of loaded) if (!entry.isWanted) loaded.delete(name);
+  for (const [name, entry] of loaded) if (!entry.isWanted) forget(name);
 }
 
-export const forgetAll = () => loaded.clear();
+export const forgetAll = () => [...loaded.keys()].forEach(forget);
+
+function forget(name) {
+  loaded.get(name).asking.abort();
+  loaded.delete(name);
+}

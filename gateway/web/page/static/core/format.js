@@ -40,6 +40,8 @@ export const amount = (value, unit) => `${number(value)}\u00a0${t(unit)}`.trim()
 export const metres = (value) => (value == null ? NOTHING : `${Math.round(value)}\u00a0m`);
 export const percent = (share) => (share == null ? NOTHING : `${Math.round(share * 100)}%`);
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
+export const someOf = (names, most = 20) =>
+  names.slice(0, most).join(", ") + (names.length > most ? " …" : "");
 export const areaName = (area) => area ?? t("No named area");
 export const place = ({ area, position }) => joined(area, position != null && metres(position));
 export const nameOf = (worker) => worker.name ?? t("Tag {tag}", { tag: worker.tag });

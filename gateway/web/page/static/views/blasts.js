@@ -2,7 +2,7 @@
 
 import { command } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { areaName, duration, joined, metres } from "../core/format.js";
+import { areaName, duration, joined, metres, someOf } from "../core/format.js";
 import { t } from "../core/language.js";
 import { mayOperate, state } from "../core/state.js";
 import { WORDS, word } from "../core/words.js";
@@ -12,7 +12,6 @@ import { facts, flag, panel, title } from "../parts/layout.js";
 import { labelOf, worstAir } from "../parts/measures.js";
 
 const NUMBER = { type: "number", min: 0, step: "any" };
-const MOST_NAMED = 20;
 
 export function blasts() {
   const { areas } = state.overview;
@@ -50,8 +49,7 @@ function heading(area) {
       blast && [t("Not known to be clear"), flag(remaining.length ? "warning" : null, remaining.length)],
       blast?.wait_s != null && [t("Ventilation left"), duration(blast.wait_s)],
     ]),
-    remaining.length > 0 &&
-      h("p.soft", remaining.slice(0, MOST_NAMED).join(", "), remaining.length > MOST_NAMED && " …"),
+    remaining.length > 0 && h("p.soft", someOf(remaining)),
     h("div.air", h("h3", t("Worst air")), worstAir(sensors)),
   );
 }

@@ -2,15 +2,13 @@
 
 import { Refusal, command, request } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { age, joined, nameOf } from "../core/format.js";
+import { age, joined, nameOf, someOf } from "../core/format.js";
 import { t } from "../core/language.js";
 import { mayOperate, raisedAt, state } from "../core/state.js";
 import { button, checkbox, input, note, select } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
 import { facts, flag } from "../parts/layout.js";
 import { isUnaccounted } from "../parts/people.js";
-
-const MOST_NAMED = 20;
 
 export const areaChoices = (none) => [
   ["", none],
@@ -79,11 +77,7 @@ function end(id) {
       return [
         waiting.length > 0 && [
           h("p", flag("critical", t("{count} not accounted for", { count: waiting.length }))),
-          h(
-            "p.soft",
-            waiting.slice(0, MOST_NAMED).map(nameOf).join(", "),
-            waiting.length > MOST_NAMED && " …",
-          ),
+          h("p.soft", someOf(waiting.map(nameOf))),
         ],
         note(t("Outcome"), "outcome", { required: true, maxlength: 1900 }),
         waiting.length > 0 &&

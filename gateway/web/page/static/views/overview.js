@@ -1,7 +1,7 @@
 // The whole site at a glance.
 
 import { h } from "../core/dom.js";
-import { NOTHING, age, areaName, joined, metres, nameOf, percent } from "../core/format.js";
+import { NOTHING, age, areaName, joined, metres, nameOf, percent, someOf } from "../core/format.js";
 import { t } from "../core/language.js";
 import { href } from "../core/route.js";
 import { byUrgency, isStale, state, unanswered, worstOf } from "../core/state.js";
@@ -132,12 +132,10 @@ function heading(area, workers) {
 }
 
 function unplaced(workers) {
-  const names =
-    workers.slice(0, MOST_NAMED).map(nameOf).join(", ") + (workers.length > MOST_NAMED ? " …" : "");
   return panel(
     t("Underground, position unknown"),
     h("a", { href: href("muster") }, t("{count} people", { count: workers.length })),
-    h("p.soft", names),
+    h("p.soft", someOf(workers.map(nameOf), MOST_NAMED)),
   );
 }
 
