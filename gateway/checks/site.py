@@ -1,7 +1,6 @@
 """Tries all that the gateway depends on, without disturbing one that is running."""
 
 import asyncio
-import secrets
 import shutil
 import tempfile
 from collections.abc import Awaitable
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gateway.checks.outside import outside_checks
+from gateway.checks.round_trip import round_trip
 from gateway.config.file import find_settings, load_settings
 from gateway.config.models import load_models
 from gateway.config.notify import Target
@@ -18,14 +18,11 @@ from gateway.errors import InputError
 from gateway.inputs.roster import read_roster
 from gateway.mqtt.connection import BrokerError, connect
 from gateway.mqtt.login import broker_address
-from gateway.mqtt.private_broker import check_files, find_mosquitto
-from gateway.mqtt.topics import Topics
+from gateway.mqtt.mosquitto import check_can_open_to_network, find_mosquitto
 from gateway.provisioning.broker_files import BrokerFiles
 from gateway.provisioning.network import check_certificate
 from gateway.store.reader import Reader
 from gateway.store.schema import FILE_NAME
-
-ROUND_TRIP_WITHIN = 5.0  # s
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,23 +88,14 @@ def _check_folder(folder: Path) -> str:
 
 async def _check_broker(settings: Settings, folder: Path, url: str | None) -> str:
     if url is None and settings.broker.listen:
-        check_files(BrokerFiles(folder))
+        check_can_open_to_network(BrokerFiles(folder))
         return f"private, Mosquitto, with TLS and logins on {settings.broker.listen}"
     if url is None:
         return "private, " + ("Mosquitto" if find_mosquitto() else "amqtt (for try-outs; install Mosquitto)")
     address = broker_address(url, settings.broker)
-    topic, token = Topics(settings.site).probe, secrets.token_hex(8).encode()
-    try:
-        async with connect(address) as connection, asyncio.timeout(ROUND_TRIP_WITHIN):
-            await connection.subscribe(topic)
-            connection.publish(topic, token)
-            while token not in [payload for _, payload, _, _ in await connection.receive()]:
-                pass
-            return f"{address}: a message made the round trip (MQTT {'5' if connection.mqtt5 else '3.1.1'})"
-    except TimeoutError:
-        raise BrokerError(
-            f"{address}: a message on {topic} did not come back. Check the broker's ACL"
-        ) from None
+    async with connect(address) as connection:
+        version = "5" if connection.mqtt5 else "3.1.1"
+        return f"{await round_trip(connection, address, settings.site)} (MQTT {version})"
 
 
 def _check_roster(path: Path) -> str:

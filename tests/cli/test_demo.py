@@ -13,7 +13,7 @@ import pytest
 
 from gateway.cli import control
 from gateway.cli.demo import _free
-from gateway.mqtt.private_broker import find_mosquitto
+from gateway.mqtt.mosquitto import find_mosquitto
 from tests.live import COMMAND, PATIENCE, tunnelguard, wait_until
 from tests.servers import HOST, free_port
 

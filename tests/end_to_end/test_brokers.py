@@ -2,13 +2,19 @@
 
 import os
 import shutil
+import signal
 import sqlite3
 import subprocess
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
+from gateway.address import Address
+from gateway.inputs.tally import Tally
+from gateway.mqtt import guard
+from gateway.mqtt.private_broker import private_broker
 from gateway.store.schema import FILE_NAME
 from tests.live import Client, tunnelguard, wait_until
 from tests.servers import HOST, Mosquitto, free_port
@@ -81,15 +87,32 @@ def test_acknowledgements_die_with_their_connection(new_gateway, mosquitto, rela
     assert len(gateway.wait_for_rows("readings", 100, device="new")) == 100
 
 
-def test_without_mosquitto_the_gateway_embeds_a_broker(new_gateway):
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL], ids=["stopped", "killed"])
+def test_without_mosquitto_the_gateway_runs_amqtt_which_ends_with_it(new_gateway, number):
     if shutil.which("mosquitto", path="/usr/sbin"):
         pytest.skip("the gateway would find the system's Mosquitto")
     gateway = new_gateway(env={"PATH": ""})
 
     assert_works(gateway, gateway.client)
     assert "amqtt" in gateway.log
-    assert gateway.stop() == 0
+    assert gateway.stop(number) == (0 if number == signal.SIGTERM else -number)
+
+    gateway.start()  # which needs the port
     assert "Traceback" not in gateway.log
+
+
+async def test_a_private_broker_that_hangs_is_killed_at_the_stop(tmp_path, monkeypatch):
+    monkeypatch.setattr(guard, "ENDS_WITHIN", 0.2)
+    address = Address(HOST, free_port())
+
+    async with private_broker(address, None, tmp_path, Tally(), on_failure=pytest.fail):
+        family = psutil.Process().children(recursive=True)
+        _, broker = [child for child in family if child.as_dict(["cwd"])["cwd"] == str(tmp_path / "broker")]
+        broker.suspend()
+
+    monkeypatch.undo()
+    async with guard.sole_use(tmp_path / "broker"):
+        address.listen("--mqtt").close()
 
 
 def test_a_private_broker_that_dies_on_a_damaged_file_is_started_afresh(gateway):

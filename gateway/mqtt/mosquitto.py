@@ -1,0 +1,67 @@
+"""Mosquitto as the private broker: where it is, what it needs, and what its log means."""
+
+import logging
+import os
+import re
+import shutil
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from gateway.address import Address
+from gateway.errors import InputError
+from gateway.inputs.tally import Tally
+from gateway.mqtt.guard import Program
+from gateway.provisioning.broker_files import BrokerFiles
+
+log = logging.getLogger(__name__)
+
+DAMAGED_FILE = "Couldn't open database"
+ROUTINE = ("New connection", "New client", "Client ", "Socket error on client")
+OVERSIZE = re.compile(r"Client (.*) disconnected(?::| due to) oversize packet")
+TURNED_AWAY = re.compile(r"Client .* not authorised|OpenSSL Error|Client connection from")
+
+
+def find_mosquitto() -> Path | None:
+    program = shutil.which("mosquitto", path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin"]))
+    return Path(program).absolute() if program else None
+
+
+def check_can_open_to_network(files: BrokerFiles) -> None:
+    if not find_mosquitto():
+        raise InputError("`listen` under [broker] needs Mosquitto. Install it: apt install mosquitto")
+    for path in (*files.read_by_mosquitto, files.gateway_password):
+        if not os.access(path, os.R_OK):
+            raise InputError(
+                f"{path} is missing, or another user's. Give the --data that `tunnelguard init --host NAME` "
+                "filled, or run that again"
+            )
+
+
+def configure_mosquitto(
+    executable: Path, address: Address, for_devices: Address | None, files: BrokerFiles, tally: Tally
+) -> Program:
+    path, text = files.queues / "mosquitto.conf", files.config(for_devices, address).encode()
+    if not path.exists() or path.read_bytes() != text:  # or a full disk would stop a restart
+        path.write_bytes(text)
+    # On reading its logins again, it hangs up on those that are gone.
+    logins = files.read_by_mosquitto if for_devices else ()
+    return Program("Mosquitto", [executable, "-c", path], partial(_hear, files, tally), logins)
+
+
+def _hear(files: BrokerFiles, tally: Tally, line: str) -> None:
+    """Strangers can make Mosquitto say much, and must not fill the log."""
+    if found := OVERSIZE.match(line):
+        tally.refuse("size", f"the client {found[1]}", "a packet too large for the broker")
+    elif TURNED_AWAY.match(line):
+        tally.fault("refused_logins", 1, "Mosquitto", line[:200])
+    elif not line.startswith(ROUTINE):
+        log.warning("Mosquitto: %s", line[:500])
+        if DAMAGED_FILE in line:
+            _set_aside(files.queues / "mosquitto.db")
+
+
+def _set_aside(queues: Path) -> None:
+    """Mosquitto would never start again. Devices send anew whatever was not confirmed."""
+    with suppress(OSError):
+        log.error("Setting the broker's saved queues aside as %s", queues.replace(f"{queues}.damaged"))
