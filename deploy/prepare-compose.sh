@@ -20,4 +20,5 @@ grep -q '^\[influxdb\]' "$site/site.toml" || cat >> "$site/site.toml" <<'TOML'
 [influxdb]
 url = "http://127.0.0.1:8086"
 token_file = "/run/secrets/influxdb_token"
+vitals_bucket = "tunnelguard-vitals"
 TOML

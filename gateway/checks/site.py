@@ -123,9 +123,12 @@ def _check_target(target: Target, site: str, send: bool) -> str:
 def _check_influxdb(settings: InfluxDB) -> str:
     from gateway.outputs.influxdb import InfluxError, InfluxWriter
 
+    server = f"{settings.url.host}:{settings.url.port}"
+    buckets = [*filter(None, [settings.bucket, settings.vitals_bucket])]
     with closing(InfluxWriter(settings)) as writer:
         try:
-            writer.check()
+            for bucket in buckets:
+                writer.check(bucket)
         except InfluxError as error:
-            raise InputError(f"{settings.url.host}:{settings.url.port}: {error}") from None
-    return f"{settings.url.host}:{settings.url.port}: wrote a point to the bucket {settings.bucket}"
+            raise InputError(f"{server}: {error}") from None
+    return f"{server}: wrote a point to the bucket {' and to '.join(buckets)}"

@@ -46,6 +46,7 @@ class InfluxDB(Section):
     url: HttpUrl
     org: str = "tunnelguard"
     bucket: str = "tunnelguard"
+    vitals_bucket: str | None = None
     token_file: RelativePath | None = None
 
 

@@ -43,7 +43,7 @@ def _prepare_influxdb(settings: Settings) -> object:
     from gateway.outputs.influxdb import TOKEN_VARIABLE, InfluxWriter
 
     InfluxWriter(settings.influxdb).close()
-    return settings.influxdb, read_secret(TOKEN_VARIABLE, settings.influxdb.token_file)
+    return settings.influxdb, settings.quantities, read_secret(TOKEN_VARIABLE, settings.influxdb.token_file)
 
 
 def _start_influxdb(host: Host) -> Job | None:
@@ -52,7 +52,7 @@ def _start_influxdb(host: Host) -> Job | None:
     from gateway.outputs.influxdb import InfluxOutput
 
     cursors, on_trouble = host.ledger.cursors, host.reporter("influxdb")
-    return InfluxOutput(settings, host.settings.site, host.folder, cursors, on_trouble).run
+    return InfluxOutput(settings, host.settings, host.folder, cursors, on_trouble).run
 
 
 def _prepare_notifications(settings: Settings) -> object:

@@ -3,21 +3,21 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from influxdb_client import InfluxDBClient, Point
+from influxdb_client import InfluxDBClient
 from influxdb_client.client.write_api import SYNCHRONOUS
 from influxdb_client.rest import ApiException
-from pydantic_core import from_json
 from urllib3.exceptions import HTTPError
 
 from gateway.changes import Entry
 from gateway.config.file import read_secret
-from gateway.config.settings import InfluxDB
+from gateway.config.settings import InfluxDB, Settings
 from gateway.errors import InputError
+from gateway.outputs.influxdb_lines import Lines
 from gateway.store.cursors import Cursors
 from gateway.store.reader import Reader, StoredReading
 from gateway.threads import in_thread
@@ -30,9 +30,12 @@ LONGEST_WAIT = 15.0  # s between attempts, unless the server asks for more
 ALERT_AFTER = 300.0  # s of failure
 TIMEOUT_MS = 10_000
 BAD_LINES = {400, 413, 422}
-NEEDS_A_PERSON = {401: "it refuses the token", 403: "the token may not write", 404: "no such bucket or org"}
-# A line break would split the line, and the rest be stored as a measurement of its own.
-CONTROL_TO_SPACE = dict.fromkeys(range(32), " ")
+BACKLOG = 1000  # rows in a page, from which the next follows without a pause
+NEEDS_A_PERSON = {
+    401: "it refuses the token",
+    403: "the token may not write to the bucket {}",
+    404: "it has no such org, or no bucket {}",
+}
 
 
 class InfluxError(Exception):
@@ -50,7 +53,6 @@ class InfluxWriter:
             raise InputError(
                 f"{settings.token_file or TOKEN_VARIABLE} must hold the token alone, on one line"
             )
-        self._bucket = settings.bucket
         self._client = InfluxDBClient(
             str(settings.url).rstrip("/"), token, org=settings.org, timeout=TIMEOUT_MS
         )
@@ -59,35 +61,35 @@ class InfluxWriter:
     def close(self) -> None:
         self._client.close()
 
-    def check(self) -> None:
-        if not self._accepts(["checks ok=true"]):
+    def check(self, bucket: str) -> None:
+        if not self._accepts(bucket, ["checks ok=true"]):
             raise InfluxError("it refuses even a plain point; check `url` and `org`", needs_a_person=True)
 
-    def write(self, lines: list[str]) -> None:
+    def write(self, bucket: str, lines: list[str]) -> None:
         """Write all but the lines that the server refuses for good. Those stay in the record."""
-        if not self._accepts(lines):
-            self.check()  # or a server that refuses everything would have the whole record set aside
-            self._sift(lines)
+        if not self._accepts(bucket, lines):
+            self.check(bucket)  # or a server that refuses everything would have the whole record set aside
+            self._sift(bucket, lines)
 
-    def _sift(self, refused: list[str]) -> None:
+    def _sift(self, bucket: str, refused: list[str]) -> None:
         if len(refused) > 1:
             for half in (refused[: len(refused) // 2], refused[len(refused) // 2 :]):
-                if not self._accepts(half):
-                    self._sift(half)
+                if not self._accepts(bucket, half):
+                    self._sift(bucket, half)
             return
         self.set_aside += 1
         if self.set_aside.bit_count() == 1:
             # The server's answer quotes the line, and so may hold vital signs.
             log.warning("InfluxDB refuses a line; %d set aside so far", self.set_aside)
 
-    def _accepts(self, lines: list[str]) -> bool:
+    def _accepts(self, bucket: str, lines: list[str]) -> bool:
         try:
-            self._api.write(self._bucket, record="\n".join(lines))
+            self._api.write(bucket, record="\n".join(lines))
         except ApiException as error:
             if error.status in BAD_LINES:
                 return False
             wait = str((error.headers or {}).get("Retry-After", ""))
-            cause = NEEDS_A_PERSON.get(error.status, f"it answers with status {error.status}")
+            cause = NEEDS_A_PERSON.get(error.status, f"it answers with status {error.status}").format(bucket)
             retry_after = int(wait) if wait.isdecimal() else 0
             raise InfluxError(cause, error.status in NEEDS_A_PERSON, retry_after) from None
         except (HTTPError, OSError):
@@ -98,14 +100,14 @@ class InfluxWriter:
 class InfluxOutput:
     def __init__(
         self,
-        settings: InfluxDB,
-        site: str,
+        influxdb: InfluxDB,
+        settings: Settings,
         folder: Path,
         cursors: Cursors,
         on_trouble: Callable[[str | None], None],
     ) -> None:
-        self.writer = InfluxWriter(settings)
-        self._site = site
+        self.writer = InfluxWriter(influxdb)
+        self._lines = Lines(influxdb, settings)
         self._folder = folder
         self._cursors = cursors
         self._on_trouble = on_trouble
@@ -115,7 +117,7 @@ class InfluxOutput:
         with closing(Reader(self._folder)) as reader, closing(self.writer):
             while True:
                 try:
-                    was_behind = await self._copy_a_page(reader)
+                    copied = await self._copy_a_page(reader)
                 except InfluxError as error:
                     if not failing_for:
                         log.warning("InfluxDB: %s. Its data waits in the record", error)
@@ -125,10 +127,10 @@ class InfluxOutput:
                     failing_for += wait
                     await asyncio.sleep(wait)
                 else:
-                    if was_behind:
+                    if copied:
                         failing_for = 0.0
                         self._on_trouble(None)
-                    await asyncio.sleep(0 if was_behind > 1000 else POLL_EVERY)
+                    await asyncio.sleep(0 if copied > BACKLOG else POLL_EVERY)
 
     async def _copy_a_page(self, reader: Reader) -> int:
         cursors = self._cursors
@@ -147,41 +149,6 @@ class InfluxOutput:
             entries, readings = reader.entries_after(after_entry), reader.readings_after(after_reading)
         except sqlite3.Error as error:  # a failing disk must not end the gateway
             raise InfluxError(f"the record cannot be read ({error})") from None
-        lines = [*map(self._entry_line, entries), *map(self._reading_line, readings)]
-        if lines := [line for line in lines if line]:
-            self.writer.write(lines)
+        for bucket, lines in self._lines.by_bucket(entries, readings).items():
+            self.writer.write(bucket, lines)
         return entries, readings
-
-    def _reading_line(self, reading: StoredReading) -> str:
-        fields = reading.fields | {"device": reading.device}
-        return self._line("readings", reading.id, reading.time, fields, ("device", "area", "zone"))
-
-    def _entry_line(self, entry: Entry) -> str:
-        body = from_json(entry.body)
-        if entry.kind == "assessment":
-            fields = {key: body[key] for key in ("area", "level", "p_low")}
-            return self._line("risk", entry.number, entry.time, fields, ("area",))
-        if entry.kind == "alert":
-            # No names: `person`, `by`, `note` and `details` stay in the record.
-            tags = ("category", "kind", "severity", "state", "device", "area", "zone")
-            fields = {
-                key: body[key] for key in (*tags, "id", "revision", "position", "score", "late", "message")
-            }
-            return self._line("alerts", entry.number, entry.time, fields, tags)
-        return ""
-
-    def _line(
-        self, measurement: str, number: int, time: float, fields: dict[str, Any], tags: Iterable[str]
-    ) -> str:
-        # Points of one series at one instant would merge, so the row's number fills the nanoseconds.
-        point = (
-            Point(measurement)
-            .time(round(time * 1000) * 1_000_000 + number % 1_000_000)
-            .tag("site", self._site)
-        )
-        for tag in tags:
-            if (value := fields.pop(tag, None)) is not None:
-                point.tag(tag, str(value).translate(CONTROL_TO_SPACE))
-        for key, value in fields.items():
-            point.field(key, value.translate(CONTROL_TO_SPACE) if isinstance(value, str) else value)
-        return str(point.to_line_protocol())

@@ -7,11 +7,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from gateway.changes import Changes
-from gateway.config.settings import InfluxDB
+from gateway.changes import Changes, Entry
+from gateway.config.settings import InfluxDB, Settings
 from gateway.errors import InputError
+from gateway.events import CATEGORY_OF, AlertEvent
 from gateway.outputs import influxdb as module
 from gateway.outputs.influxdb import InfluxError, InfluxOutput, InfluxWriter
+from gateway.outputs.influxdb_lines import Lines
 from gateway.readings import Reading
 from gateway.store.cursors import Cursors
 from gateway.store.writer import Writer
@@ -30,7 +32,7 @@ def store(folder, readings):
 async def copying(server, folder, cursors):
     """Gives the output, and a queue of what it reports."""
     troubles = asyncio.Queue()
-    output = InfluxOutput(InfluxDB(url=server.url), "main", folder, cursors, troubles.put_nowait)
+    output = InfluxOutput(InfluxDB(url=server.url), Settings(), folder, cursors, troubles.put_nowait)
     running = asyncio.create_task(output.run())
     yield output, troubles
     running.cancel()
@@ -85,7 +87,7 @@ def test_alerts_do_not_wait_for_a_server_that_is_away(new_gateway, influxdb):
 
 async def test_only_a_line_that_is_refused_for_good_is_set_aside(influxdb, tmp_path):
     with closing(InfluxWriter(InfluxDB(url=influxdb.url))) as writer:
-        writer.write([f'readings o2="not a number" {round(NOW * 1e9)}'])
+        writer.write(influxdb.bucket, [f'readings o2="not a number" {round(NOW * 1e9)}'])
     areas = ["two\nlines", "ends\\", "a\\,b", "a\\ b\\=c", "plain"]
     readings = [Reading("a", NOW, NOW, {"co": 1.0}, area=area) for area in areas]
     store(tmp_path, [*readings[:2], Reading("a", NOW, NOW, {"o2": 20.9}), *readings[2:]])
@@ -105,7 +107,7 @@ async def test_only_a_line_that_is_refused_for_good_is_set_aside(influxdb, tmp_p
 def test_a_server_that_refuses_everything_costs_no_data(status, needs_a_person):
     with answering(status, {"Retry-After": "7"}) as settings, closing(InfluxWriter(settings)) as writer:  # noqa: SIM117
         with pytest.raises(InfluxError) as refusal:
-            writer.write(["readings co=1", "readings co=2"])
+            writer.write("tunnelguard", ["readings co=1", "readings co=2"])
 
     assert (writer.set_aside, refusal.value.needs_a_person) == (0, needs_a_person)
     assert needs_a_person or refusal.value.retry_after == 7
@@ -116,3 +118,15 @@ def test_a_token_file_with_more_than_the_token_is_a_mistake(tmp_path):
 
     with pytest.raises(InputError, match="the token alone"):
         InfluxWriter(InfluxDB(url=f"http://{HOST}:{free_port()}", token_file=tmp_path / "token"))
+
+
+@pytest.mark.parametrize(("kind", "bucket"), [("vitals_anomaly", "vitals"), ("air_anomaly", "tunnelguard")])
+def test_a_health_alerts_score_goes_with_the_vital_signs(kind, bucket):
+    given = {"id": "a", "revision": 1, "time": "", "site": "main", "state": "raised", "severity": "warning"}
+    event = AlertEvent(**given, kind=kind, category=CATEGORY_OF[kind], score=0.9, message="m", action="a")
+    lines = Lines(InfluxDB(url=f"http://{HOST}", vitals_bucket="vitals"), Settings())
+
+    buckets = lines.by_bucket([Entry(1, NOW, "alert", event.model_dump_json().encode())], [])
+
+    assert [name for name, [line] in buckets.items() if "score=0.9" in line] == [bucket]
+    assert 'message="m"' in buckets["tunnelguard"][0]

@@ -53,3 +53,23 @@ def test_each_panel_finds_what_the_gateway_writes(new_gateway, influxdb):
         filled = query.replace("$site", "main").replace("$timeFilter", "time > now() - 9m")
         filled = filled.replace("$__interval", "1m").replace("fill(null)", "fill(none)")
         assert wait_until(partial(influxdb.query, filled), partial(str, filled))
+
+
+def test_the_bucket_that_grafana_reads_gets_no_vital_sign(new_gateway, influxdb):
+    [setting] = re.findall(r"(?m)^vitals_bucket = .*", (DEPLOY / "prepare-compose.sh").read_text())
+    [bucket] = re.findall(r"bucket create --name (\S+)", (DEPLOY / "influxdb/add-reader.sh").read_text())
+    own = '[quantities.spo2]\nunit = "%"\ngroup = "vital"'
+    gateway = new_gateway(f'{own}\n[influxdb]\nurl = "{influxdb.url}"\n{setting}')
+    values = {"heart_rate": 70, "body_temp": 33, "spo2": 97, "position": 312, "sos": False, "boot": 7}
+    gateway.client.send("w1", [values | {"seq": n, "age_ms": 5000 * (400 - n)} for n in range(400)])
+    assert bucket in gateway.client.wait_for_alert(kind="influxdb")["message"]
+
+    influxdb.query(f'CREATE DATABASE "{bucket}"')
+
+    def fields(database):
+        query = f'SELECT * FROM "{database}"..readings'
+        rows = wait_until(lambda: rows if len(rows := influxdb.query(query)) == 400 else None)
+        return rows[0].keys() - {"time", "site", "device", "zone"}
+
+    assert fields(bucket) >= {"heart_rate", "body_temp", "spo2", "core_temp"}
+    assert fields(influxdb.bucket) == {"position", "sos", "boot", "seq"}
