@@ -9,12 +9,14 @@ from urllib.parse import quote
 
 from pydantic import ValidationError
 
+from gateway.config.settings import Settings
 from gateway.config.sources import LAYOUTS, NumberType, Value
-from gateway.inputs.payloads import Finite, ReadingDecoder, lenient
+from gateway.inputs.allowance import Allowance
+from gateway.inputs.payloads import Finite, PayloadError, ReadingDecoder, lenient
 from gateway.inputs.tally import Tally
-from gateway.quantities import Quantity
+from gateway.quantities import Quantity, is_emergency
 from gateway.readings import LONGEST_NAME, Reading
-from gateway.units import converter
+from gateway.units import DECIMALS, converter
 
 Fields = dict[str, Any]  # the keys of a native reading
 FAULT = nan  # in place of a value, this makes it a counted sensor fault
@@ -63,26 +65,49 @@ def flag(raw: Any) -> bool | float:
 
 
 def measure(raw: Any, value: Value, key: str, quantity: Quantity, unit: str | None = None) -> float:
-    """What a sensor sent, in our unit. `unit` is the message's own. Raises `UnitError`."""
+    """What a sensor sent, in our unit. `unit` is the message's own, and may raise `UnitError`."""
     try:
         number = _finite(raw)
     except ValidationError:
         return FAULT
     if number in value.invalid:
         return FAULT
-    return converter(value.unit or unit or quantity.unit, key, quantity)(number * value.scale + value.offset)
+    scaled, unit = number * value.scale + value.offset, value.unit or unit
+    return converter(unit, key, quantity)(scaled) if unit else round(scaled, DECIMALS)
 
 
 class Feed:
-    def __init__(self, quantities: Mapping[str, Quantity], tally: Tally) -> None:
-        self._decode = ReadingDecoder(quantities, tally.unknown_key).decode
+    def __init__(self, settings: Settings, tally: Tally) -> None:
+        self._decode = ReadingDecoder(settings.all_quantities, tally.unknown_key).decode
+        self._allowance = Allowance.for_readings(settings)
         self._tally = tally
 
-    def reading(self, device: str, fields: Fields, arrived: float) -> Reading:
+    def readings(self, device: str, fields: Fields, arrived: float, via: str | None = None) -> list[Reading]:
+        """One, unless it is refused.
+
+        `via` is the topic or port whose rate is limited. What is polled, or has waited in a queue, has none.
+        """
         flat = {key: FAULT if isinstance(value, dict | list) else value for key, value in fields.items()}
-        [reading] = self._decode(device, json.dumps(flat).encode(), arrived)
-        self._tally.counts["readings"] += 1
-        if reading.faults:
-            cause = f"cannot read {', '.join(reading.faults)}"
-            self._tally.fault("bad_values", len(reading.faults), device, cause)
-        return reading
+        try:
+            readings = self._decode(device, json.dumps(flat).encode(), arrived)
+        except PayloadError as error:
+            self._tally.fault("bad_messages", 1, device, str(error))
+            return []
+        readings = [reading for reading in readings if via is None or self._is_within_rate(reading, via)]
+        self._tally.counts["readings"] += len(readings)
+        for reading in readings:
+            if reading.faults:
+                cause = f"cannot read {', '.join(reading.faults)}"
+                self._tally.fault("bad_values", len(reading.faults), device, cause)
+        return readings
+
+    def _is_within_rate(self, reading: Reading, via: str) -> bool:
+        """These devices do not repeat an emergency, so each one passes.
+
+        A device may have a topic for each value, and a flood on one must not crowd out the others.
+        """
+        sender = f"{reading.device} on {via}"
+        if is_emergency(reading.values) or self._allowance.thin(sender, [reading]):
+            return True
+        self._tally.refuse("rate", sender, f"over {self._allowance.rate:g} readings a second")
+        return False

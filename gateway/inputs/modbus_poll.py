@@ -57,7 +57,7 @@ class Poller:
     def __init__(self, hub: Hub, name: str, bus: Bus) -> None:
         self._hub = hub
         self._bus = bus
-        self._feed = Feed(hub.settings.all_quantities, hub.tally)
+        self._feed = Feed(hub.settings, hub.tally)
         self._outage = Outage(hub, "input", name)
         self._units = {device: Outage(hub, "input", f"{name}/{device}") for device in bus.settings.devices}
         self._warm_ups = {device: WarmUp(unit.warm_up) for device, unit in bus.settings.devices.items()}
@@ -93,7 +93,7 @@ class Poller:
         fields = decode(transmitter, words, quantities)
         if self._warm_ups[device].note_answer(time.monotonic()):
             fields = doubt_zeros(transmitter, fields, quantities)
-        await self._hub.take([self._feed.reading(device, fields, round(time.time(), 3))])
+        await self._hub.take(self._feed.readings(device, fields, round(time.time(), 3)))
         if problem:
             self._units[device].failed(problem)
         else:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from gateway.inputs.feed import device_name
 from gateway.inputs.makers.intake import MakersIntake
+from gateway.quantities import QUANTITIES
 from gateway.readings import LONGEST_NAME
 from tests.rig import Rig
 
@@ -290,3 +291,20 @@ def test_no_payload_harms_a_parser_or_the_monitor(config, topic, payload):
     site.monitor.process(readings)
     json.dumps([[reading.time, reading.values] for reading in readings], allow_nan=False)
     assert site.hub.tally.counts["messages"] == 1
+
+
+@pytest.mark.parametrize("key", QUANTITIES)
+def test_with_no_mapping_each_quantity_is_read_in_its_own_unit(key):
+    site = Site('[mqtt.logger]\ntopic = "plant/+"')
+    assert site.values("plant/a", {key: 0.7}) == [("logger:a", {key: 0.7})]
+
+
+def test_a_flood_is_thinned_and_costs_no_emergency_no_other_topic_and_no_backlog():
+    site = Site('[mqtt.logger]\ntopic = "plant/+/+"\ndevice_level = 2\n[intake]\nrate = 1\nburst = 1000')
+    flood = [{"air_temp": 20}] * 2000
+
+    assert len(site.read("plant/a/air", flood, queued=True)) == 2000
+    passed = len(site.read("plant/a/air", flood))
+    assert 1000 <= passed < 1200 and site.hub.tally.counts["refused_rate"] == 2000 - passed
+    assert len(site.read("plant/a/air", [{"sos": True}, {"fall": True}] * 200)) == 400
+    assert len(site.read("plant/a/gas", [{"co": 200}] * 200)) == 200

@@ -38,6 +38,16 @@ async def test_an_sos_behind_spoilt_frames_waits_for_no_further_frame(cable, api
     assert rig.heard() == [("w17", {"co": 30}), ("w17", {"sos": True})]
 
 
+async def test_a_flood_is_thinned_and_costs_no_sos(cable):
+    async with rig_on(cable, "[intake]\nrate = 1\nburst = 1000").running() as rig:
+        await rig.works("input/a")
+        lines = b'{"co":1}\n' * 1300 + b'{"sos":true}\n' * 3 + b'{"device":"b","co":2}\n'
+        await asyncio.to_thread(cable.send, lines)
+        await rig.hears("a:b", co=2)
+    assert rig.heard().count(("a", {"sos": True})) == 3
+    assert rig.heard().count(("a", {"co": 1})) == 1300 - rig.hub.tally.counts["refused_rate"] < 1300
+
+
 async def test_unplugging_raises_an_alert_and_replugging_clears_it(cable):
     async with rig_on(cable).running() as rig:
         await rig.works("input/a")

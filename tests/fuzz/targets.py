@@ -15,6 +15,7 @@ from firmware.runtime.mqtt import Client
 from firmware.sensors.modbus import find_reply, read_request, with_crc
 from firmware.signals.dwm1001_tlv import parse_location
 from gateway.config.models import load_models
+from gateway.config.settings import Settings
 from gateway.config.sources import SerialPort
 from gateway.errors import InputError
 from gateway.inputs import cells
@@ -62,7 +63,7 @@ class Target(NamedTuple):
 
 
 TARGETS: dict[str, Target] = {}
-_decode, _feed = ReadingDecoder(QUANTITIES).decode, Feed(QUANTITIES, Tally())
+_decode, _feed = ReadingDecoder(QUANTITIES).decode, Feed(Settings(), Tally())
 
 
 def target(*seeds: bytes):
@@ -89,8 +90,8 @@ def _listen(dialect: Dialect, pieces: list[bytes]) -> None:
         dialect.prompt(second)
         for said in dialect.feed(piece, second):
             if isinstance(said, Heard):
-                with suppress(PayloadError):
-                    _check(_feed.reading(device_name("port", said.sender, {}), said.fields, NOW))
+                for reading in _feed.readings(device_name("port", said.sender, {}), said.fields, NOW):
+                    _check(reading)
 
 
 def _finish(step: Coroutine) -> None:

@@ -39,7 +39,7 @@ class MakersIntake:
     def __init__(self, hub: Hub) -> None:
         settings = hub.settings
         self._hub = hub
-        self._feed = Feed(settings.all_quantities, hub.tally)
+        self._feed = Feed(settings, hub.tally)
         self._makers = {
             name: FORMATS[maker.format](maker, settings.all_quantities)
             for name, maker in settings.mqtt.items()
@@ -60,16 +60,16 @@ class MakersIntake:
         self, topic: str, payload: bytes, retained: bool, queued: bool, arrived: float
     ) -> list[Reading]:
         """A topic that no mapping names is from an earlier configuration's subscription, and gives none."""
-        readings = []
+        readings, via = [], None if queued else topic
         for source, maker in self._makers.items():
             if any(topic_matches_sub(wanted, topic) for wanted in maker.settings.filters):
                 self._hub.tally.counts["messages"] += 1
                 try:
                     for device, report in self._reports(source, topic, payload, retained, arrived):
-                        reading = self._feed.reading(device, report.fields, arrived)
-                        reading.retained = retained or report.cached
-                        self._judge_life(reading, topic, queued)
-                        readings.append(reading)
+                        for reading in self._feed.readings(device, report.fields, arrived, via):
+                            reading.retained = retained or report.cached
+                            self._judge_life(reading, topic, queued)
+                            readings.append(reading)
                 except PayloadError as error:
                     self._hub.tally.fault("bad_messages", 1, topic, str(error))
         return readings

@@ -33,7 +33,7 @@ class Listener:
         self._name = name
         self._settings = settings
         self._names = settings.names | ({"": settings.device} if settings.device else {})
-        self._feed = Feed(hub.settings.all_quantities, hub.tally)
+        self._feed = Feed(hub.settings, hub.tally)
         self._outage = Outage(hub, "input", name)
         self._noisy_since: float | None = None
         self._noisy_for = 0.0
@@ -56,7 +56,7 @@ class Listener:
             for item in dialect.feed(data, now):
                 self._hub.tally.counts["messages"] += 1
                 if isinstance(item, Heard):
-                    readings.append(self._reading(item))
+                    readings += self._readings(item)
                 else:
                     self._note_noise(item, now)
             if readings:
@@ -69,9 +69,9 @@ class Listener:
             if command := dialect.prompt(now):
                 port.write(command)
 
-    def _reading(self, heard: Heard) -> Reading:
+    def _readings(self, heard: Heard) -> list[Reading]:
         device = device_name(self._name, heard.sender, self._names)
-        return self._feed.reading(device, heard.fields, round(time.time(), 3))
+        return self._feed.readings(device, heard.fields, round(time.time(), 3), self._settings.port)
 
     def _note_noise(self, noise: Noise, now: float) -> None:
         self._hub.tally.fault("bad_messages", 1, self._settings.port, noise.cause)
