@@ -8,8 +8,9 @@ import asyncio
 import logging
 import sqlite3
 import time
+from collections import deque
 from contextlib import closing, suppress
-from itertools import takewhile
+from itertools import chain, takewhile
 from math import inf
 from typing import Any, NoReturn
 
@@ -50,6 +51,7 @@ class Forwarder:
         if CURSOR not in ledger.cursors:
             ledger.cursors[CURSOR] = ledger.last_entry  # a site that joins starts from now
         self._taken = ledger.cursors[CURSOR]
+        self._next: deque[Numbered] = deque()  # taken, and waiting for room in the window
         self._on_its_way: dict[bytes, tuple[int, str]] = {}  # by payload: the entry's number, and the topic
         self._report = host.reporter("forwarding")
         self._heard_at = self._confirmed_at = -inf
@@ -95,31 +97,32 @@ class Forwarder:
         connection.publish(self._topics.state, to_json(state), retain=True)
 
     async def _send_events(self, connection: Connection) -> None:
-        if len(self._on_its_way) > WINDOW // 2 or self._taken >= self._ledger.last_entry:
+        if len(self._on_its_way) > WINDOW // 2:
             return
+        if not self._next and self._taken < self._ledger.last_entry:
+            self._next += await self._events_after(self._taken)
+            self._taken = self._next[-1][0] if self._next else self._ledger.last_entry
         if not self._on_its_way:
             self._confirmed_at = time.monotonic()
-        events, self._taken = await self._events_after(self._taken, WINDOW - len(self._on_its_way))
-        for number, event in events:
+        while self._next and len(self._on_its_way) < WINDOW:
+            number, event = self._next.popleft()
             shown = self._fit_to_leave(event)
             topic, payload = self._topics.alerts(shown.severity, shown.kind), to_json(shown)
             self._on_its_way.setdefault(payload, (number, topic))
             connection.publish(topic, payload)
         self._move_cursor()
 
-    async def _events_after(self, after: int, most: int) -> tuple[list[Numbered], int]:
-        """And the entry that they reach. The newest come from memory, so a failing disk holds none back."""
+    async def _events_after(self, after: int) -> list[Numbered]:
+        """The newest come from memory, so a failing disk holds none back."""
         recent, events = self._ledger.announced, []
         if not recent or recent[0][0] > after:
-            events = await in_thread(self._from_the_record, after, most)
-        if not events:
-            events = [*takewhile(lambda found: found[0] > after, reversed(recent))][::-1][:most]
-        return events, events[-1][0] if events else self._ledger.last_entry
+            events = await in_thread(self._page_of_the_record, after)
+        return events or [*takewhile(lambda found: found[0] > after, reversed(recent))][::-1]
 
-    def _from_the_record(self, after: int, most: int) -> list[Numbered]:
+    def _page_of_the_record(self, after: int) -> list[Numbered]:
         try:
             with closing(Reader(self._host.folder)) as reader:
-                entries = reader.entries_after(after, "alert")[:most]
+                entries = reader.entries_after(after, "alert")
             return [(entry.number, AlertEvent.model_validate_json(entry.body)) for entry in entries]
         except (sqlite3.Error, ValueError):  # a failing disk must not end the gateway
             raise InputError("the record cannot be read") from None
@@ -139,7 +142,7 @@ class Forwarder:
         self._move_cursor()
 
     def _move_cursor(self) -> None:
-        oldest = next(iter(self._on_its_way.values()), None)
+        oldest = next(chain(self._on_its_way.values(), self._next), None)
         self._ledger.cursors[CURSOR] = oldest[0] - 1 if oldest else self._taken
 
     def _fit_to_leave(self, event: AlertEvent) -> AlertEvent:

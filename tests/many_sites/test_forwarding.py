@@ -112,6 +112,27 @@ async def test_what_an_access_list_drops_is_not_taken_for_forwarded(
         assert gateway.ledger.cursors["forward"] == 0
 
 
+async def test_a_backlog_of_several_pages_arrives_whole_and_in_order(
+    head_office, mosquitto, relay, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("gateway.store.reader.PAGE", 130)
+    settings = settings_in(tmp_path, f'[forward]\nurls = ["mqtt://{HOST}:{relay.port}"]')
+    relay.broker_port = free_port()
+    with Client(head_office.port) as office:
+        async with running(settings, tmp_path / "data", mosquitto.port) as gateway:
+            await until(lambda: gateway.is_healthy)
+            for number in range(300):
+                gateway.report_trouble(f"siren/{number}", "a test")
+            await gateway.act(SetRoster(people=[], by="Ana"))  # which waits until all is stored
+            expected = [event.id for _, event in gateway.ledger.announced]
+            gateway.ledger.announced.clear()  # as after a restart
+
+            relay.broker_port = head_office.port
+            await until(lambda: {event["id"] for event in office.alerts()} >= set(expected))
+
+    assert [*dict.fromkeys(event["id"] for event in office.alerts(kind="siren"))] == expected
+
+
 async def test_two_sites_of_one_name_are_told(head_office, mosquitto, tmp_path):
     settings = settings_in(tmp_path, f'site = "north"\n[forward]\nurls = ["{head_office.url}"]')
     with Client(head_office.port, "north") as twin:
