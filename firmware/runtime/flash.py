@@ -22,5 +22,5 @@ def save(name: str, content: object) -> None:
         with open(name + ".new", "w") as file:
             json.dump(content, file)
         os.rename(name + ".new", name)
-    except OSError as error:
+    except (OSError, MemoryError) as error:
         print("cannot write", name, error)

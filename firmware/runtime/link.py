@@ -66,6 +66,9 @@ class Link:
             return
         self._progress()
         bssid = await self.wifi.choose(rank)
+        if not bssid:
+            self._failures = 0  # or the tag would come back in range and pass over the strongest
+            raise OSError("no access point in range")
         self._progress()
         await self.wifi.join(bssid)
 

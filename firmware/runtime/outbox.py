@@ -65,7 +65,7 @@ class Outbox:
         self._is_answered = False
         self.emergencies.start_over()
         self.ring.lose_patience()
-        self.ring.lose_patience()
+        self.ring.lose_patience()  # the second time, all that was sent is due again
         if self.ring.dropped:
             print("readings dropped since the start:", self.ring.dropped)
 

@@ -48,7 +48,7 @@ class Wifi:
         return bool(self._joined) and self._radio.isconnected()
 
     async def choose(self, rank: int) -> bytes:
-        """The strongest access point or, with a `rank`, one of the next: the strongest may lead nowhere."""
+        """The strongest access point, if any. With a `rank`, one of the next, as that may lead nowhere."""
         chosen, self._better, self._joined = self._better, b"", b""
         self._radio.disconnect()
         await self._wait_until(is_connected=False)  # for a moment the driver still says that it is
@@ -56,7 +56,7 @@ class Wifi:
             return chosen
         heard = self._ours(await (self._scan or Search(self._radio.scan)).result())
         if not heard:
-            raise OSError("no access point in range")
+            return b""
         if rank and self._tried == heard[0][1]:
             self._shunned, self._shunned_until = self._tried, self._clock.now() + SHUN_MS
         return heard[rank % len(heard)][1]

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from firmware.sensors.ports import I2C
     from firmware.sensors.sensor import Values
 
+_ADDRESS = 0x44
 # The command to measure, and the humidity's offset and span.
 MODELS = {"sht31": (b"\x24\x00", 0, 100), "sht4x": (b"\xfd", -6, 125)}
 
@@ -33,17 +34,14 @@ class AirSensor(Sensor):
     keys = ("air_temp", "humidity")
     period_ms = 2000  # more often, and it warms itself
 
-    def __init__(self, i2c: "I2C", model: str, address: int = 0x44) -> None:
-        if model.lower() not in MODELS:
-            raise ValueError("the air sensor's model must be sht31 or sht4x")
+    def __init__(self, i2c: "I2C", model: str) -> None:
         self._i2c = i2c
-        self._address = address
-        self._command, self._offset, self._span = MODELS[model.lower()]
+        self._command, self._offset, self._span = MODELS[model]
 
     async def _measure(self) -> "Values":
-        self._i2c.writeto(self._address, self._command)
+        self._i2c.writeto(_ADDRESS, self._command)
         await asyncio.sleep(0.02)  # the slower model takes 16 ms
-        reply = self._i2c.readfrom(self._address, 6)
+        reply = self._i2c.readfrom(_ADDRESS, 6)
         temperature = -45 + 175 * _fraction_at(reply, 0)
         humidity = self._offset + self._span * _fraction_at(reply, 3)
         return round(temperature, 2), round(min(max(humidity, 0), 100), 1)

@@ -10,23 +10,21 @@ if TYPE_CHECKING:
 # mV at 0, 10, ... 100 % of a typical cell under a light load. Below the first, the regulator drops out.
 _CURVE = (3400, 3680, 3740, 3770, 3800, 3840, 3880, 3950, 4020, 4100, 4180)
 _NO_CELL = 2500  # mV
+_DIVIDER = 2  # the cell's voltage over the pin's
 
 
 class Battery(Sensor):
-    """`divider` is the cell's voltage over the pin's."""
-
     name = "battery"
     keys = ("battery",)
     period_ms = 5000
 
-    def __init__(self, adc: "ADC", divider: float = 2) -> None:
+    def __init__(self, adc: "ADC") -> None:
         self._adc = adc
-        self._divider = divider
         self._level = 0.0
 
     async def _measure(self) -> "Values":
         # The median passes over the dips that the radio causes.
-        level = sorted(self._adc.read_uv() for _ in range(5))[2] * self._divider / 1000
+        level = sorted(self._adc.read_uv() for _ in range(5))[2] * _DIVIDER / 1000
         if level < _NO_CELL:
             self._level = 0
             return (None,)

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 TYPES = {"uint16": ">H", "int16": ">h", "uint32": ">I", "int32": ">i", "float32": ">f", "sign10000": ">H"}
 DEFAULTS = {
-    "key": None,
     "unit": 1,
     "function": 3,
     "register": 0,
@@ -43,10 +42,6 @@ class GasTransmitter(Sensor):
         self._bus = bus
         self._config: dict[str, Any] = dict(DEFAULTS)
         self._config.update(config)
-        for name, value in self._config.items():
-            choices = {"function": (3, 4), "type": TYPES, "word_order": ("big", "little")}.get(name)
-            if name not in DEFAULTS or (choices and value not in choices) or (name == "key" and not value):
-                raise ValueError(f"a transmitter cannot have {name} = {value}")
         self.name = config["key"]
         self.keys = (self.name,)
         if self._config["warm_up_s"] is None:

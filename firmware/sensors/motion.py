@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from firmware.sensors.ports import I2C
     from firmware.sensors.sensor import Values
 
+_ADDRESS = 0x18
 _WHO_AM_I, _FIFO_STATUS, _LOW_G_LATCH = 0x0F, 0x2F, 0x31
 _SAMPLES = 0xA8  # register 0x28, with the bit that makes a read move on
 _OVERRUN = _LATCHED = 0x40
@@ -43,29 +44,27 @@ class Motion(Sensor):
         i2c: "I2C",
         on_fall: "Callable[[], object]",
         may_be_worn: "Callable[[], bool]" = lambda: True,
-        address: int = 0x18,
     ) -> None:
         self._i2c = i2c
-        self._address = address
         # It outlives a restart: the blow of a fall may be what broke the contact.
         self._falls = FallDetector(on_fall, may_be_worn)
 
     async def start(self) -> None:
         self._falls.meter.motion = None
-        if self._i2c.readfrom_mem(self._address, _WHO_AM_I, 1) != b"\x33":
+        if self._i2c.readfrom_mem(_ADDRESS, _WHO_AM_I, 1) != b"\x33":
             raise OSError("not a LIS3DH")
         for register, data in _SETUP:
-            self._i2c.writeto_mem(self._address, register, data)
+            self._i2c.writeto_mem(_ADDRESS, register, data)
 
     async def _measure(self) -> "Values":
-        status = self._i2c.readfrom_mem(self._address, _FIFO_STATUS, 1)[0]
-        has_dropped = self._i2c.readfrom_mem(self._address, _LOW_G_LATCH, 1)[0] & _LATCHED  # this clears it
+        status = self._i2c.readfrom_mem(_ADDRESS, _FIFO_STATUS, 1)[0]
+        has_dropped = self._i2c.readfrom_mem(_ADDRESS, _LOW_G_LATCH, 1)[0] & _LATCHED  # this clears it
         if status & _OVERRUN and has_dropped:  # the impact may be among the lost samples
             self._falls.note_impact()
         count = 32 if status & _OVERRUN else status & 31
         self._expect_samples(count)
         if count:
-            data = self._i2c.readfrom_mem(self._address, _SAMPLES, 6 * count)
+            data = self._i2c.readfrom_mem(_ADDRESS, _SAMPLES, 6 * count)
             for at in range(0, len(data), 6):
                 self._falls.add(milli_g_at(data, at), milli_g_at(data, at + 2), milli_g_at(data, at + 4))
         return (self._falls.meter.motion,)

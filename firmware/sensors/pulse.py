@@ -26,15 +26,13 @@ def light_at(data: bytes, at: int) -> int:
 
 
 class Pulse(Sensor):
-    """Less infrared than `skin_level` means that no skin is there to reflect it."""
-
     name = "pulse"
     keys = ("heart_rate", "pulse_quality")
     period_ms = 200  # the FIFO holds 640 ms
 
-    def __init__(self, i2c: "I2C", skin_level: int = 20_000) -> None:
+    def __init__(self, i2c: "I2C") -> None:
         self._i2c = i2c
-        self._finder = PulseFinder(skin_level)
+        self._finder = PulseFinder()
 
     async def start(self) -> None:
         i2c = self._i2c

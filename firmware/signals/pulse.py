@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 _RATE = 50  # samples/s
 _SHORTEST, _LAGS = 13, 90  # samples a beat: 230 and 34 beats/min
 _SETTLING = 25  # samples, for the filters
+_SKIN = 20_000  # with less infrared, no skin is there to reflect it
 _SATURATED = 262_000
 _UNIT = 64  # the mean size of the wave once it is levelled
 _FIRST_VERDICT = 4  # s of correlation
@@ -44,9 +45,8 @@ class _BandPass:
 class PulseFinder:
     """`rate` is in beats/min, or None. `quality` is how well the wave repeats, from 0 to 1."""
 
-    def __init__(self, skin_level: int) -> None:
+    def __init__(self) -> None:
         self.is_off_skin = False
-        self._skin_level = skin_level
         self._red, self._infrared = _BandPass(), _BandPass()
         self._past = [0] * _LAGS  # the levelled wave, newest first
         self._correlation = [0] * _LAGS
@@ -66,7 +66,7 @@ class PulseFinder:
         self.quality = 0.0
 
     def add(self, red: int, infrared: int) -> None:
-        self.is_off_skin = infrared < self._skin_level
+        self.is_off_skin = infrared < _SKIN
         if self.is_off_skin or infrared > _SATURATED:
             if self._unbroken or self._summed:
                 self.forget()

@@ -160,3 +160,16 @@ def test_a_tag_turns_from_a_strong_access_point_that_fails_and_stays_away(worksh
     for _ in range(12):
         tag.skip(3)
     assert sum("did not let us in" in line for line in tag.console) == refusals
+
+
+def test_a_tag_that_comes_back_in_range_joins_the_strongest_access_point(workshop, mosquitto):
+    tag = workshop.board("w17", "--sensors", "skin", port=mosquitto.port)
+    tag.power_on()
+    tag.wait_for_line("link: connected")
+
+    tag.radio.in_range = {}
+    wait_until(lambda: tag.skip(2) or sum("no access point" in line for line in tag.console) >= 3)
+    tag.radio.in_range = {NEAR: -50} | {f"02:00:00:00:01:{number:02}": -85 for number in range(9)}
+
+    tag.wait_for_line("link: connected", times=2)
+    assert tag.radio.joined == NEAR

@@ -2,6 +2,7 @@
 
 import json
 import random
+from unittest.mock import Mock
 
 import pytest
 
@@ -120,6 +121,12 @@ def test_many_presses_are_bounded_and_a_cancelled_fall_displaces_no_real_one(tag
 
 def test_an_sos_is_sent_though_the_flash_fails(tag, tmp_path):
     (tmp_path / "emergencies.json.new").mkdir()
+    tag.outbox.add_emergency({"sos": True})
+    assert tag.connect() == [1, 0]
+
+
+def test_an_sos_is_sent_though_there_is_no_memory_to_save_it(tag, monkeypatch):
+    monkeypatch.setattr("firmware.runtime.flash.open", Mock(side_effect=MemoryError), raising=False)
     tag.outbox.add_emergency({"sos": True})
     assert tag.connect() == [1, 0]
 

@@ -72,6 +72,7 @@ def test_adding_and_removing_keeps_the_sites_own_users(workshop):
         ("w2", "--wifi-password-file gone", "gone: No such file"),
         ("air-1", "--gas methane", "choose one of .*ch4"),
         ("air-1", "--gas co,scael=2", "scael: no such key"),
+        ("air-1", "--gas co,type=double", "type: Input should be"),
         ("air-1", "--gas co --gas ch4", "same unit and register"),
         ("air-1", "--sensors battery", "a node needs"),
     ],
@@ -89,5 +90,5 @@ def test_a_mistake_is_named_and_writes_nothing(workshop, monkeypatch, name, opti
 def test_a_transmitter_takes_just_what_the_firmware_does():
     schema = Transmitter.model_json_schema()["properties"]
 
-    assert schema.keys() == gas.DEFAULTS.keys()
+    assert schema.keys() == {"key", *gas.DEFAULTS}
     assert set(schema["type"]["anyOf"][0]["enum"]) == gas.TYPES.keys()

@@ -124,9 +124,3 @@ async def test_a_silent_transmitter_has_no_value_and_frees_the_line():
     assert sensor.values() == {"co": None}
     unit.plugged = True
     assert await measure(sensor) == 25
-
-
-@pytest.mark.parametrize("config", [{"type": "double"}, {"function": 6}, {"adress": 1}, {"key": None}])
-def test_a_wrong_setting_is_named(config):
-    with pytest.raises(ValueError, match=next(iter(config))):
-        transmitter(FakeUART(), **config)
