@@ -18,7 +18,7 @@ from gateway.errors import InputError
 from gateway.mqtt.topics import Topics
 from simulators.scenarios import SCENARIOS
 from tests.live import COMMAND, PATIENCE, Client, output_of, tunnelguard, wait_until
-from tests.servers import HOST, free_port
+from tests.servers import HOST, Mosquitto, free_port
 
 SHARED = Path(__file__).parents[3] / "shared" / "data"
 
@@ -119,6 +119,14 @@ def test_a_restart_of_the_broker_loses_no_row(mosquitto, new_gateway, tmp_path):
             sender.kill()
     rows = gateway.wait_for_rows("readings", 300)
     assert len({(row["device"], row["seq"]) for row in rows}) == len(rows) == 300
+
+
+def test_a_broker_that_refuses_the_rows_is_a_mistake_and_no_endless_wait(tmp_path):
+    (tmp_path / "acl").write_text("topic read #\n")
+    with Mosquitto(tmp_path / "broker", f"acl_file {tmp_path / 'acl'}") as broker:
+        result = tunnelguard("simulate", write(tmp_path, "time,device,co", "0,n1,1"), "--broker", broker.url)
+    assert result.returncode == 2
+    assert "refuses messages on tunnel/main/devices/n1/up" in result.stderr
 
 
 def test_a_scenario_raises_its_alert_and_its_operator_gives_the_roster(gateway):

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from pydantic_core import to_json
@@ -13,6 +13,7 @@ from gateway.mqtt.connection import BrokerError, Connection, Session, connect, s
 from simulators.outputs import Json
 
 MOST_UNACKNOWLEDGED = 2000  # messages; past this the sender waits for the broker
+LOOK_EVERY = 0.02  # s
 
 
 class Uplink:
@@ -22,7 +23,6 @@ class Uplink:
         self._topics = topics
         self._connection: Connection | None = None
         self._unacknowledged: dict[int, tuple[str, bytes]] = {}
-        self._progress = asyncio.Event()
 
     async def send(self, topic: str, content: Json) -> None:
         if len(self._unacknowledged) >= MOST_UNACKNOWLEDGED:
@@ -32,15 +32,23 @@ class Uplink:
         self._publish(self.sent)
 
     async def drain(self, down_to: int = 0) -> None:
-        while not self._connection or len(self._unacknowledged) > down_to:
-            self._progress.clear()
-            await self._progress.wait()
+        while not await self._has_drained(down_to):  # noqa: ASYNC110 - only while the broker is away
+            await asyncio.sleep(LOOK_EVERY)
+        if len(self._unacknowledged) > down_to:
+            topic, _ = next(iter(self._unacknowledged.values()))
+            raise InputError(f"the broker refuses messages on {topic}. Give a login that may write there")
+
+    async def _has_drained(self, down_to: int) -> bool:
+        if self._connection:
+            with suppress(BrokerError):
+                await self._connection.drain(down_to)
+                return True
+        return False
 
     async def use(self, connection: Connection) -> None:
         if self._topics:
             await connection.subscribe(*self._topics)
         self._connection = connection
-        self._progress.set()
         for number in list(self._unacknowledged):
             self._publish(number)
         try:
@@ -59,7 +67,6 @@ class Uplink:
 
     def _acknowledged(self, number: int) -> None:
         self._unacknowledged.pop(number, None)
-        self._progress.set()
 
 
 @asynccontextmanager
@@ -73,9 +80,14 @@ async def open_uplink(address: Address, *topics: str) -> AsyncIterator[Uplink]:
         cause = str(error) or f"the broker at {address} does not answer"
         raise InputError(f"{cause}. Check --broker, and that the broker is running") from None
     uplink = Uplink(topics)
-    async with asyncio.TaskGroup() as group:
-        connecting = group.create_task(stay_connected(address, Session(), uplink.use))
-        await uplink.drain()
-        yield uplink
-        await uplink.drain()
-        connecting.cancel()
+    try:
+        async with asyncio.TaskGroup() as group:
+            connecting = group.create_task(stay_connected(address, Session(), uplink.use))
+            await uplink.drain()
+            yield uplink
+            await uplink.drain()
+            connecting.cancel()
+    except ExceptionGroup as errors:
+        if isinstance(first := errors.exceptions[0], InputError):
+            raise first from None
+        raise
