@@ -57,7 +57,7 @@ class Registry:
         name, site, password = config["name"], config["site"], config["broker"]["password"]
         folder = self.folder(name)
         with self.locked():
-            if name in self.names():
+            if self.has(name):
                 raise InputError(f"{name} exists already. `tunnelguard device remove {name}` frees the name")
             if name == GATEWAY_USER or self.broker_files.has_user(name):
                 raise InputError(f"{name} is another user's login on the broker. Choose another name")
@@ -92,7 +92,7 @@ class Registry:
 
     def _existing(self, name: str) -> Path:
         folder = self.folder(name)
-        if name not in self.names():
+        if not self.has(name):
             raise InputError(f"there is no device {name} in {self._data}. See `tunnelguard device list`")
         return folder
 
