@@ -4,17 +4,21 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from gateway.changes import Entry
 from gateway.quantities import EMERGENCY_FLAGS
 from gateway.sequences import Sequences
+from gateway.store import index
 from gateway.store.schema import FILE_NAME, open_to_read, quantity_columns, transaction
 from gateway.store.sequences import load_sequences
 
 # Each page is a short transaction of its own, so a slow reader never holds back the write-ahead log.
 PAGE = 5000
+ALL_TIME = 2**50  # s
+NAMED_DEVICE = "(SELECT id FROM devices WHERE name = ?1)"
 
 
 class StoredReading(NamedTuple):
@@ -31,6 +35,14 @@ class Selection(NamedTuple):
 
     def covers(self, time: float) -> bool:
         return (self.start is None or time >= self.start) and (self.end is None or time < self.end)
+
+    @property
+    def milliseconds(self) -> tuple[int, int]:
+        start, end = (
+            -ALL_TIME if self.start is None else self.start,
+            ALL_TIME if self.end is None else self.end,
+        )
+        return round(start * 1000), round(end * 1000)
 
 
 class Reader:
@@ -63,33 +75,38 @@ class Reader:
 
     def readings(self, selection: Selection) -> Iterator[StoredReading]:
         """Those stored by now, in order of arrival; for a selection, within each stretch of time."""
+        indexed = 0 if selection == Selection() else index.indexed(self.database)
         last = self.last_id("readings")
-        pages = self._all_pages(last) if selection == Selection() else self._selected_pages(selection)
-        return (row for page in pages for row in page if row.id <= last and selection.covers(row.time))
+        pages = chain(self._indexed_pages(selection, indexed), self._pages_between(selection, indexed, last))
+        return chain.from_iterable(pages)
 
-    def _all_pages(self, last: int) -> Iterator[list[StoredReading]]:
-        after = 0
-        while after < last and (page := self.readings_after(after)):
+    def _indexed_pages(self, selection: Selection, last: int) -> Iterator[list[StoredReading]]:
+        first, end = selection.milliseconds
+        minute = self._next_minute(first // 60_000 - 1) if last else None
+        while minute is not None and minute * 60_000 < end:
+            if selection.device:
+                minutes = range(minute, minute + 60)
+                ids = index.in_minutes(minutes, NAMED_DEVICE)
+            else:
+                minutes = range(minute, minute + 1)
+                ids = f"SELECT reading FROM reading_index WHERE minute = {minute}"
+            yield self._selected(selection, f"readings.id IN ({ids} AND reading <= {last})")
+            minute = self._next_minute(minutes.stop)
+
+    def _pages_between(self, selection: Selection, after: int, last: int) -> Iterator[list[StoredReading]]:
+        while page := self._selected(selection, f"readings.id > {after} AND readings.id <= {last}", PAGE):
             yield page
             after = page[-1].id
 
-    def _selected_pages(self, selection: Selection) -> Iterator[list[StoredReading]]:
-        minute = self._next_minute(-(2**40) if selection.start is None else int(selection.start // 60))
-        while minute is not None and (selection.end is None or minute * 60 < selection.end):
-            # Naming each minute lets the index find one device's rows without visiting the others'.
-            minutes = range(minute, minute + (60 if selection.device else 1))
-            condition = f"time / 60000 IN ({','.join(map(str, minutes))})"
-            condition += (
-                " AND device = (SELECT id FROM devices WHERE name = ?)"
-                if selection.device
-                else " AND ? IS NULL"
-            )
-            yield self._readings(f"{condition} ORDER BY +readings.id", selection.device)
-            minute = self._next_minute(minutes.stop)
+    def _selected(self, selection: Selection, condition: str, limit: int = -1) -> list[StoredReading]:
+        condition += f" AND (?1 IS NULL OR device = {NAMED_DEVICE}) AND time >= ?2 AND time < ?3"
+        ordered = f"{condition} ORDER BY readings.id LIMIT {limit}"
+        return self._readings(ordered, selection.device or None, *selection.milliseconds)
 
     def _next_minute(self, minute: int) -> int | None:
-        query = "SELECT time / 60000 FROM readings WHERE time / 60000 >= ? ORDER BY 1 LIMIT 1"
-        return next((found for (found,) in self.database.execute(query, [minute]).fetchall()), None)
+        query = "SELECT min(minute) FROM reading_index WHERE minute >= ?"
+        [(found,)] = self.database.execute(query, [minute])
+        return cast(int | None, found)
 
     def entries_after(self, after: int, kind: str | None = None) -> list[Entry]:
         """A page of the journal."""
@@ -123,7 +140,7 @@ class Reader:
             columns = ", ".join(f'readings."{field}"' for field in fields)
             rows = self.database.execute(
                 f"""SELECT readings.id, time / 1000.0, name, {columns}
-                FROM readings JOIN devices ON devices.id = device WHERE {condition}""",
+                FROM readings CROSS JOIN devices ON devices.id = device WHERE {condition}""",
                 parameters,
             ).fetchall()
         flags = [flag for flag in EMERGENCY_FLAGS if flag in fields]

@@ -66,7 +66,7 @@ def _sum_up(database: sqlite3.Connection, keys: list[str], after: int, last: int
         f"""CREATE TEMP TABLE fresh AS
         SELECT sums.*, time AS latest, area, zone FROM (
             SELECT time / 60000 * 60 AS start, device, max(time % 60000 << {ID_BITS} | id) AS newest, {sums}
-            FROM readings NOT INDEXED WHERE id > ? AND id <= ? GROUP BY time / 60000, device
+            FROM readings WHERE id > ? AND id <= ? GROUP BY time / 60000, device
         ) AS sums JOIN readings ON id = newest & (1 << {ID_BITS}) - 1""",
         [after, last],
     )

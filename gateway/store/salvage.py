@@ -16,7 +16,7 @@ from pydantic_core import from_json
 
 from gateway.errors import InputError
 from gateway.events import AlertEvent
-from gateway.store import rollups
+from gateway.store import index, rollups
 from gateway.store.cursors import SHELF, read_cursor, write_cursor
 from gateway.store.files import draft_in, explained, replace_record
 from gateway.store.schema import FILE_NAME, connect, is_damage, last_reading, open_to_write, transaction
@@ -146,7 +146,7 @@ def _carry_numbers_on(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
         save_ranges(new, load_sequences(old)[0])
     highest += NUMBERS_SKIPPED
     new.execute("INSERT INTO sqlite_sequence VALUES ('readings', ?)", [highest])
-    for name in (LAST_ENTRY, "sequences", rollups.CURSOR):
+    for name in (LAST_ENTRY, "sequences", index.CURSOR, rollups.CURSOR):
         write_cursor(new, name, highest)
     if not read_cursor(new, "alerts"):  # or every alert of the past would be published again
         write_cursor(new, "alerts", last_entry)

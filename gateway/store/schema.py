@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gateway.errors import InputError
+from gateway.store.folder import claim
 
 FILE_NAME = "record.sqlite"
 APPLICATION_ID = 0x544E4C47  # "TNLG"
+CACHED_STATEMENTS = 512
 # The write-ahead log is a few megabytes. It grows during a backup, and is then cut back to this.
 LONGEST_IDLE_LOG = 16 * 2**20
 # Deleted values are wiped wherever that costs no extra write.
@@ -69,6 +71,16 @@ MIGRATIONS = [
         id INTEGER PRIMARY KEY, time INTEGER NOT NULL, name TEXT NOT NULL, body BLOB NOT NULL
     );
     """,
+    """
+    -- The writer fills this in bulk. Leading with the minute keeps its writes near the end.
+    CREATE TABLE reading_index (
+        minute INTEGER, device INTEGER, reading INTEGER, PRIMARY KEY (minute, device, reading)
+    ) WITHOUT ROWID;
+    CREATE TRIGGER reading_deleted AFTER DELETE ON readings BEGIN
+        DELETE FROM reading_index WHERE (minute, device, reading) = (old.time / 60000, old.device, old.id);
+    END;
+    DROP INDEX readings_by_minute;
+    """,
 ]
 FIXED_COLUMNS = ("id", "time", "device", "boot", "seq", "area", "zone", "score", "core_temp")
 
@@ -76,7 +88,9 @@ FIXED_COLUMNS = ("id", "time", "device", "boot", "seq", "area", "zone", "score",
 def open_to_write(folder: Path) -> sqlite3.Connection:
     path = folder / FILE_NAME
     try:
-        database = sqlite3.connect(path, isolation_level=None, check_same_thread=False, cached_statements=512)
+        database = sqlite3.connect(
+            path, isolation_level=None, check_same_thread=False, cached_statements=CACHED_STATEMENTS
+        )
         version = format_of(database, path)
         database.executescript(f"PRAGMA journal_mode = WAL; {WRITING}")
         for number, step in enumerate(MIGRATIONS[version:], version + 1):
@@ -108,7 +122,8 @@ def _open_existing(folder: Path, mode: str) -> sqlite3.Connection:
     except sqlite3.Error as error:
         raise InputError(f"{path}: cannot open the record: {error}") from error
     if version < len(MIGRATIONS):
-        raise InputError(f"{path} is in an older format. Start the gateway once to bring it up to date")
+        with claim(folder):  # never beneath an older gateway that is still running
+            open_to_write(folder).close()
     return database
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gateway.errors import InputError
+from gateway.store import index
 from gateway.store.cursors import read_cursor
 from gateway.store.reader import Reader
 from gateway.store.rollups import CURSOR, HOUR, MINUTE, PARTS, SPANS_A_BLOCK, measured_keys, rolled_keys
@@ -88,9 +89,11 @@ class _Period:
     def _sums(self, span: int) -> Sums:
         if not span:
             minutes = range(int(self._start // MINUTE), ceil(self._end / MINUTE))
-            return self._readings(f"WHERE time / 60000 IN ({','.join(map(str, minutes))})")
-        sums = self._rollups(span)
-        tail = self._readings("NOT INDEXED WHERE id > ?", read_cursor(self._database, CURSOR))
+            sums = self._readings(f"id IN ({index.in_minutes(minutes, '?')})", self._device)
+            covered = index.indexed(self._database)
+        else:
+            sums, covered = self._rollups(span), read_cursor(self._database, CURSOR)
+        tail = self._readings("id > ?", covered)
         return {key: sums[key] + tail[key] for key in self._keys}
 
     def _lacks_some(self, fine: Sums, coarse: Sums, span: int) -> bool:
@@ -101,12 +104,12 @@ class _Period:
 
         return count(fine) < count(coarse)
 
-    def _readings(self, clause: str, *parameters: object) -> Sums:
+    def _readings(self, condition: str, parameter: object) -> Sums:
         columns = "".join(f', "{key}"' for key in self._keys)
         rows = self._database.execute(
-            f"""SELECT time / 1000.0 {columns} FROM readings {clause}
+            f"""SELECT time / 1000.0 {columns} FROM readings WHERE {condition}
             AND device = ? AND time >= ? AND time < ?""",
-            [*parameters, self._device, round(self._start * 1000), round(self._end * 1000)],
+            [parameter, self._device, round(self._start * 1000), round(self._end * 1000)],
         ).fetchall()
         return {
             key: [Sum(row[0], 1, row[at], row[at], row[at]) for row in rows if row[at] is not None]

@@ -1,8 +1,9 @@
 """Writes the record, one durable transaction at a time."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
+from math import floor, nan
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,23 @@ from pydantic_core import to_json
 from gateway.changes import Changes, Documents
 from gateway.readings import Reading
 from gateway.sequences import Ranges
-from gateway.store.schema import FIXED_COLUMNS, last_reading, open_to_write, quantity_columns, transaction
+from gateway.store import index
+from gateway.store.schema import (
+    CACHED_STATEMENTS,
+    FIXED_COLUMNS,
+    last_reading,
+    open_to_write,
+    quantity_columns,
+    transaction,
+)
 from gateway.store.sequences import load_sequences
 
-# The ranges of `seq` are written out after this many readings. In between, the readings themselves
-# say which numbers are stored, in the very transaction that stores them.
+# The index and the ranges of `seq` are written out after this many readings. In between, the readings
+# themselves say which numbers are stored, in the very transaction that stores them.
 CHECKPOINT_EVERY = 50_000
 MOST_ROWS_A_STATEMENT = 256
 MOST_RANGES_CONFIRMED = 64  # the newest, so that a confirmation fits a tag's memory
+NULL = nan  # which SQLite stores as NULL, and Python binds ten times as fast as None
 
 Confirmed = dict[tuple[str, int], Ranges]
 
@@ -48,7 +58,7 @@ class Writer:
             entries = [
                 (number, round(time * 1000), kind, body) for number, time, kind, body in changes.entries
             ]
-            self._insert("INSERT INTO journal", entries)
+            self._insert("INSERT INTO journal", 4, [*chain.from_iterable(entries)])
             self._write_documents(changes.documents | self._checkpoint())
         self._loaded = True
         boots = self._stored.boots
@@ -63,41 +73,42 @@ class Writer:
         self._device_ids: dict[str, int] = dict(database.execute("SELECT name, id FROM devices"))
         self._columns = set(quantity_columns(database))
         self._last_id = last_reading(database)
-        self._stored, self._checkpoint_id = load_sequences(database)
+        self._stored, saved = load_sequences(database)
+        self._checkpoint_id = min(saved, index.indexed(database))
         self._unsaved = set(self._stored.boots)
 
     def _write_readings(self, readings: list[Reading]) -> set[tuple[str, int]]:
         numbered = set()
-        by_keys: defaultdict[tuple[str, ...], list[tuple[Any, ...]]] = defaultdict(list)
+        cells_by_keys: defaultdict[tuple[str, ...], list[Any]] = defaultdict(list)
+        is_new, device_ids = self._stored.add, self._device_ids
         for reading in readings:
-            device, boot, seq, values = reading.device, reading.boot, reading.seq, reading.values
+            device, boot, seq = reading.device, reading.boot, reading.seq
             if boot is not None and seq is not None:
                 numbered.add((device, boot))
-                if not self._stored.add(device, boot, seq):
+                if not is_new(device, boot, seq):
                     continue
             self._last_id += 1
-            by_keys[tuple(values)].append(
-                (
-                    self._last_id,
-                    round(reading.time * 1000),
-                    self._device_ids.get(device) or self._add_device(device),
-                    boot,
-                    seq,
-                    reading.area,
-                    reading.zone,
-                    reading.score,
-                    reading.core_temp,
-                    *values.values(),
-                )
+            cells = cells_by_keys[tuple(reading.values)]
+            cells += (
+                self._last_id,
+                floor(reading.time * 1000.0 + 0.5),
+                device_ids.get(device) or self._add_device(device),
+                boot,
+                seq,
+                reading.area or NULL,
+                reading.zone or NULL,
+                reading.score,
+                reading.core_temp,
             )
-        for keys, rows in by_keys.items():
+            cells += reading.values.values()
+        for keys, cells in cells_by_keys.items():
             for key in keys:
                 if key not in self._columns:
                     self._database.execute(f'ALTER TABLE readings ADD COLUMN "{key}" REAL')
                     self._columns.add(key)
-            columns = ", ".join(f'"{column}"' for column in FIXED_COLUMNS + keys)
-            self._insert(f"INSERT INTO readings ({columns})", rows)
-        self._unsaved.update(device for device, _ in numbered)
+            columns = [f'"{column}"' for column in FIXED_COLUMNS + keys]
+            self._insert(f"INSERT INTO readings ({', '.join(columns)})", len(columns), cells)
+        self._unsaved.update([device for device, _ in numbered])
         return numbered
 
     def _add_device(self, name: str) -> int:
@@ -111,23 +122,27 @@ class Writer:
         documents: Documents = {
             ("sequences", name): to_json(self._stored.boots[name]) for name in self._unsaved
         }
+        index.extend(self._database, self._last_id)
         self._unsaved.clear()
         self._checkpoint_id = self._last_id
         return documents | {("cursors", "sequences"): to_json(self._last_id)}
 
     def _write_documents(self, documents: Documents) -> None:
-        self._insert("REPLACE INTO documents", [(*key, body) for key, body in documents.items() if body])
+        cells = [cell for key, body in documents.items() if body for cell in (*key, body)]
+        self._insert("REPLACE INTO documents", 3, cells)
         gone = [key for key, body in documents.items() if body is None]
         self._database.executemany("DELETE FROM documents WHERE shelf = ? AND name = ?", gone)
 
-    def _insert(self, statement: str, rows: Sequence[tuple[Any, ...]]) -> None:
+    def _insert(self, statement: str, width: int, cells: list[Any]) -> None:
         """Many rows a statement: after each statement this thread waits its turn for the interpreter."""
         done = 0
-        while done < len(rows):
+        while left := (len(cells) - done) // width:
             # Powers of two keep the number of prepared statements small.
-            count = min(MOST_ROWS_A_STATEMENT, 1 << (len(rows) - done).bit_length() - 1)
-            marks = ",".join([f"({','.join('?' * len(rows[0]))})"] * count)
-            self._database.execute(
-                f"{statement} VALUES {marks}", list(chain.from_iterable(rows[done : done + count]))
-            )
-            done += count
+            rows = min(MOST_ROWS_A_STATEMENT, 1 << left.bit_length() - 1)
+            self._database.execute(_with_values(statement, width, rows), cells[done : done + rows * width])
+            done += rows * width
+
+
+@lru_cache(maxsize=CACHED_STATEMENTS)
+def _with_values(statement: str, width: int, rows: int) -> str:
+    return f"{statement} VALUES " + ",".join([f"({','.join('?' * width)})"] * rows)

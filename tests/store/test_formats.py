@@ -6,12 +6,14 @@ from contextlib import closing
 import pytest
 
 from gateway.config.models import load_models
+from gateway.errors import InputError
 from gateway.monitor.core import Memory, Monitor
 from gateway.monitor.journal import Shelf
 from gateway.outputs.notifications.outbox import Progress
 from gateway.readings import Reading, Tick
+from gateway.store.folder import claim
 from gateway.store.holds import list_holds
-from gateway.store.reader import Reader
+from gateway.store.reader import Reader, Selection
 from gateway.store.schema import MIGRATIONS
 from gateway.store.series import series
 from gateway.store.writer import Writer
@@ -52,6 +54,16 @@ def test_a_stored_record_opens_with_nothing_lost(tmp_path, number):
     assert {person.name for person in monitor.muster().people} == {"李伟", "Bo"}
     assert [hold.reason for hold in list_holds(tmp_path)] == ["A drill"]
     assert series(tmp_path, "w1", ["heart_rate"], START, START + 86_400)["heart_rate"].max == [99]
+
+
+def test_a_reader_brings_an_older_record_up_to_date_but_not_beneath_a_running_gateway(tmp_path):
+    unpack(FOLDER / "1.sql", tmp_path)
+    with claim(tmp_path), pytest.raises(InputError, match="another gateway"):
+        Reader(tmp_path)
+
+    with closing(Reader(tmp_path)) as reader:
+        assert [row.fields["seq"] for row in reader.readings(Selection("w1", START))] == list(range(7))
+    assert query(tmp_path, "PRAGMA user_version") == [(len(MIGRATIONS),)]
 
 
 def test_a_new_record_is_laid_out_as_the_stored_one(tmp_path):
