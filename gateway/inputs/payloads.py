@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
+import msgspec
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -12,16 +13,14 @@ from pydantic import (
     Field,
     TypeAdapter,
     ValidationError,
-    with_config,
 )
 from pydantic_core import from_json
-from typing_extensions import TypedDict
 
 from gateway.inputs.cells import iso_seconds, to_seconds
 from gateway.inputs.tally import Limit
 from gateway.names import Name
 from gateway.quantities import EMERGENCY_FLAGS
-from gateway.readings import MOST_AHEAD, MOST_BEHIND, Reading
+from gateway.readings import LONGEST_NAME, MOST_AHEAD, MOST_BEHIND, Reading
 
 LARGEST_PAYLOAD = 1_000_000  # bytes: some 8,000 readings
 MOST_OBJECTS = 20_000  # in a payload, however short each is
@@ -66,7 +65,6 @@ def _refuse_flag(value: Any) -> Any:
 
 
 Finite = Annotated[float, Field(allow_inf_nan=False)]
-Count = Annotated[int, Field(ge=0, le=2**53)]
 IsoTime = Annotated[str, AfterValidator(iso_seconds)]
 Validator = Callable[[Any], Any]
 
@@ -76,6 +74,22 @@ def lenient(kind: Any) -> Validator:
     if kind is not bool:
         kind = Annotated[kind, BeforeValidator(_refuse_flag)]
     return TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=True)).validate_python
+
+
+def _between(kind: type, least: float, most: float) -> tuple[Any, Any]:
+    return Annotated[kind, msgspec.Meta(ge=least, le=most)], Annotated[kind, Field(ge=least, le=most)]
+
+
+# For each key: the form that needs no mending, and what any other is converted to.
+NUMBER, FLAG, COUNT = (float, Finite), (bool, bool), _between(int, 0, 2**53)
+NAME = Annotated[str, msgspec.Meta(pattern=r"^\S(.*\S)?\Z", max_length=LONGEST_NAME)], Name
+OTHER_KEYS: dict[str, tuple[Any, Any]] = {
+    **dict.fromkeys(EMERGENCY_FLAGS, FLAG),
+    **dict.fromkeys(("boot", "seq"), COUNT),
+    **dict.fromkeys(("area", "received", "answered"), NAME),
+    "ts": (float | str, Finite | IsoTime),
+    "age_ms": _between(float, 0, MOST_BEHIND * 1000),
+}
 
 
 def parse_json(payload: bytes) -> Any:
@@ -118,30 +132,22 @@ class ReadingDecoder:
         self, quantities: Iterable[str], on_unknown_key: Callable[[str], None] | None = None
     ) -> None:
         self._on_unknown_key = on_unknown_key
-        kinds: dict[str, Any] = {
-            **dict.fromkeys(quantities, Finite),
-            **dict.fromkeys(EMERGENCY_FLAGS, bool),
-            **dict.fromkeys(("boot", "seq"), Count),
-            **dict.fromkeys(("area", "received", "answered"), Name),
-            "ts": Finite | IsoTime,
-            "age_ms": Annotated[float, Field(ge=0, le=MOST_BEHIND * 1000)],
-        }
+        kinds = dict.fromkeys(quantities, NUMBER) | OTHER_KEYS
         # A flawless payload is parsed and checked in one call. Any other is gone through key by key.
-        strictly = with_config(strict=True, extra="forbid")
-        flawless: Any = strictly(TypedDict("Flawless", kinds, total=False))  # type: ignore[operator]
-        several: Any = Annotated[list[flawless], Field(fail_fast=True)]
-        self._one = TypeAdapter(flawless).validator.validate_json
-        self._many = TypeAdapter(several).validator.validate_json
-        self._validators = {key: lenient(kind) for key, kind in kinds.items()}
+        fields = [(key, plain, msgspec.UNSET) for key, (plain, _) in kinds.items()]
+        flawless: Any = msgspec.defstruct("Flawless", fields, forbid_unknown_fields=True, gc=False)
+        self._parse = msgspec.json.Decoder(flawless | list[flawless]).decode
+        self._validators = {key: lenient(kind) for key, (_, kind) in kinds.items()}
 
     def decode(self, device: str, payload: bytes, arrived: float) -> list[Reading]:
         if len(payload) > MOST_OBJECTS:  # a shorter one is within every limit
             _check_size(payload)
         try:
-            if payload[:1] == b"[":
-                return [_reading(device, fields, arrived) for fields in self._many(payload)]
-            return [_reading(device, self._one(payload), arrived)]
-        except ValidationError:
+            content = msgspec.to_builtins(self._parse(payload))
+            if type(content) is dict:
+                return [_reading(device, content, arrived)]
+            return [_reading(device, fields, arrived) for fields in content]
+        except ValueError:
             pass
         content = parse_json(payload)
         objects = [
@@ -172,14 +178,14 @@ class ReadingDecoder:
 
 
 def _reading(device: str, fields: dict[str, Any], arrived: float) -> Reading:
-    take = fields.pop
-    ts = take("ts", None)
-    time, stamped = place_in_time(ts, take("age_ms", None), arrived)
-    reading = Reading(
-        device, time, arrived, fields, take("boot", None), take("seq", None), take("area", None), stamped
+    ts = fields.pop("ts", None)
+    time, stamped = place_in_time(
+        iso_seconds(ts) if type(ts) is str else ts, fields.pop("age_ms", None), arrived
     )
+    boot, seq, area = fields.pop("boot", None), fields.pop("seq", None), fields.pop("area", None)
+    reading = Reading(device, time, arrived, fields, boot, seq, area, stamped)
     if ts is not None and not stamped:
         reading.bad_clock = True
     if "received" in fields or "answered" in fields:
-        reading.received, reading.answered = take("received", None), take("answered", None)
+        reading.received, reading.answered = fields.pop("received", None), fields.pop("answered", None)
     return reading
