@@ -17,8 +17,8 @@ from gateway.commands import Close
 from gateway.config.models import load_models
 from gateway.config.settings import Settings
 from gateway.config.storage import Storage
-from gateway.monitor.core import Item, Monitor
-from gateway.readings import Reading, Tick
+from gateway.monitor.core import Monitor
+from gateway.readings import Item, Reading, Tick
 from gateway.store.reader import Reader
 from gateway.store.retention import DAY
 from gateway.store.rollups import HOUR, MINUTE

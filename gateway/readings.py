@@ -74,6 +74,9 @@ class Tick:
     is_listening: bool = True
 
 
+Item = Reading | Inspection | Tick
+
+
 def iso(time: float) -> str:
     """
     >>> iso(1798877703.12)

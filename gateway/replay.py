@@ -7,8 +7,8 @@ from gateway.changes import Changes
 from gateway.config.models import Models
 from gateway.config.settings import Settings
 from gateway.inputs.roster import read_roster
-from gateway.monitor.core import Item, Monitor
-from gateway.readings import Tick
+from gateway.monitor.core import Monitor
+from gateway.readings import Item, Tick
 
 TICK_EVERY = 5.0  # s
 # Through a long gap the ticks thin out, so that months between surveys cost little.

@@ -90,7 +90,7 @@ class HeatStrain:
         if elapsed > LONGEST_CREDIT:
             self._advance(max(elapsed - LONGEST_DROPOUT, 0.0), effort=0.0)
             elapsed = LONGEST_CREDIT
-        if elapsed > 0:
+        if elapsed > 0.0:
             self._advance(elapsed, _effort(heart_rate, age))
 
     def judge(self, core_temp: float, warning: float, critical: float) -> StrainLevel:
@@ -112,7 +112,7 @@ class HeatStrain:
     def _advance(self, seconds: float, effort: float) -> None:
         """The exact answer of each lag to a steady effort, so the reading rate does not matter."""
         self.work = effort + (self.work - effort) * exp(-seconds / WORK_LAG)
-        if self.hindrance or self.stored_heat:
+        if self.hindrance > 0.0 or self.stored_heat > 0.0:
             unshed = effort * self.hindrance
             self.stored_heat = unshed + (self.stored_heat - unshed) * exp(-seconds / STORAGE_LAG)
 
@@ -135,7 +135,7 @@ def _effort(heart_rate: float, age: float | None) -> float:
     if heart_rate <= RESTING_PULSE:
         return 0.0
     years = USUAL_AGE if age is None else min(age, OLDEST_AGE)
-    highest_pulse = 208 - 0.7 * years  # Tanaka's formula
+    highest_pulse = 208.0 - 0.7 * years  # Tanaka's formula
     if heart_rate >= highest_pulse:
         return 1.0
     return (heart_rate - RESTING_PULSE) / (highest_pulse - RESTING_PULSE)

@@ -52,17 +52,22 @@ class Channel:
             self.last = self.before_last = raw
             elapsed = 0.0
 
-        jumped = abs(raw - self.last) > sensor.jump
-        if jumped or self.jump_share:
-            self.jump_share += (jumped - self.jump_share) / JUMP_MEMORY
-            self.erratic = self.jump_share > (CALM_SHARE if self.erratic else ERRATIC_SHARE)
-        self.unchanged_seconds = self.unchanged_seconds + elapsed if raw == self.last else 0.0
-
-        suspect = jumped and elapsed <= DESPIKE_SECONDS
-        self.value = sorted((self.before_last, self.last, raw))[1] if suspect else raw
-        self.before_last, self.last, self.heard_at = self.last, raw, clock
-        return None if self.erratic else self.value
+        last, value = self.last, raw
+        if not -sensor.jump <= raw - last <= sensor.jump:
+            self._count(jump=1.0)
+            if elapsed <= DESPIKE_SECONDS:
+                value = sorted((self.before_last, last, raw))[1]
+        elif self.jump_share > 0.0:
+            self._count(jump=0.0)
+        self.unchanged_seconds = self.unchanged_seconds + elapsed if raw == last else 0.0
+        self.before_last, self.last = last, raw
+        self.value, self.heard_at = value, clock
+        return None if self.erratic else value
 
     def current(self, clock: float) -> float | None:
         """The latest value, if it is recent and can be trusted."""
         return None if self.erratic or clock - self.heard_at > FRESH_SECONDS else self.value
+
+    def _count(self, jump: float) -> None:
+        self.jump_share += (jump - self.jump_share) / JUMP_MEMORY
+        self.erratic = self.jump_share > (CALM_SHARE if self.erratic else ERRATIC_SHARE)

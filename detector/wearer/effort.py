@@ -32,16 +32,19 @@ class Effort:
     def update(self, clock: float, elapsed: float, motion: float | None, alarmed: bool) -> None:
         """Move on by `elapsed` seconds."""
         if motion is not None:
-            self.moving, self.heard_at = motion > MOVING_G, clock
-            if self.moving:
-                self.moved_at = clock
+            self.heard_at = clock
+            if motion > MOVING_G:
+                self.moving, self.moved_at = True, clock
+            else:
+                self.moving = False
         elif not self.known(clock):
             self.moving = False
 
-        self.activity += (self.moving - self.activity) * elapsed / (ACTIVITY_SECONDS + elapsed / 2)
+        moving, half = 1.0 if self.moving else 0.0, elapsed * 0.5
+        self.activity += (moving - self.activity) * elapsed / (ACTIVITY_SECONDS + half)
         work = (self.activity - FIDGETING_SHARE) / (WORKING_SHARE - FIDGETING_SHARE)
         work = 0.0 if work < 0.0 else 1.0 if work > 1.0 else work
-        self.fatigue += (work - self.fatigue) * elapsed / (RECOVERY_SECONDS + elapsed / 2)
+        self.fatigue += (work - self.fatigue) * elapsed / (RECOVERY_SECONDS + half)
         # Moving about does not explain what was wrong before it began; only long work comes to count.
         self.level = self.fatigue if alarmed or self.fatigue > work else work
 

@@ -34,7 +34,6 @@ class Observation:
     features: tuple[float, float] | None
     """The row to score, in the order of `FEATURES`; None when there is nothing to judge."""
     worn: bool
-    working: bool
     pulse: float | None
     """Despiked; None if this reading has no pulse or the sensor is erratic. Likewise `skin`."""
     skin: float | None

@@ -31,7 +31,7 @@ EFFORT_EXPLAINS = 0.75
 WORKING_EFFORT = 0.5
 """From this effort on the wearer is working, and their pulse says nothing about their resting one."""
 
-WELL_PULSE = (45.0, 150.0)
+LEAST_WELL_PULSE, MOST_WELL_PULSE = 45.0, 150.0
 """A pulse that vanishes from outside this range may have failed, so the tag is never taken to be off."""
 
 
@@ -72,6 +72,10 @@ class Wearer:
         """Why the alarm stands, as of the last `judge`."""
         return self.alarm.reason
 
+    @property
+    def is_working(self) -> bool:
+        return self.effort.level >= WORKING_EFFORT
+
     def restore_alarm(self, raised: bool) -> None:
         """Agree with the alert record after a restart, since a snapshot may be older than it."""
         if raised != self.alarm.raised:
@@ -94,7 +98,7 @@ class Wearer:
     ) -> Observation:
         """Take one reading. `time` is in seconds; each value is finite and in range, or None."""
         elapsed = self._advance(time)
-        clock = self.clock
+        clock, contact, effort = self.clock, self.contact, self.effort
         if air_temp is not None:
             self.usual_skin.air = air_temp
         if heart_rate is None:
@@ -105,24 +109,32 @@ class Wearer:
             recent_skin = self.skin.current(clock)
         else:
             recent_skin = skin = self.skin.accept(clock, skin, SKIN)
-        self.effort.update(clock, elapsed, motion, self.alarmed_last_minute)
+        effort.update(clock, elapsed, motion, self.alarmed_last_minute)
 
-        self._update_contact(heart_rate, skin, recent_skin)
-        if not self.contact.worn:
-            return Observation(None, False, False, None, None, None, clock, False, False)
+        was_worn = contact.worn
+        if heart_rate is not None:
+            is_well = not self.alarmed_last_minute and LEAST_WELL_PULSE <= heart_rate <= MOST_WELL_PULSE
+            contact.feel_pulse(clock, recent_skin, is_well)
+        elif skin is not None:
+            contact.miss_pulse(clock, skin, self.usual_skin.air, effort.moved_at)
+        if not contact.worn:
+            return Observation(None, False, None, None, None, clock, False, False)
+        if not was_worn:
+            self._put_on()
 
         features = None
         if clock >= self.settled_at and (heart_rate is not None or skin is not None):
-            features = self._features(recent_pulse, recent_skin)
+            unexplained = 1.0 - EFFORT_EXPLAINS * effort.level
+            features = (
+                0.0 if recent_pulse is None else self.usual_pulse.departure(recent_pulse, unexplained),
+                0.0 if recent_skin is None else self.usual_skin.rise(recent_skin, unexplained),
+            )
             if heart_rate is not None:
                 self.usual_pulse.add(heart_rate)
             if skin is not None:
                 self.usual_skin.add(skin)
-        working = self.effort.level >= WORKING_EFFORT
         has_pulse, has_skin = recent_pulse is not None, recent_skin is not None
-        return Observation(
-            features, True, working, heart_rate, skin, self._trouble(), clock, has_pulse, has_skin
-        )
+        return Observation(features, True, heart_rate, skin, self._trouble(), clock, has_pulse, has_skin)
 
     def judge(
         self, observation: Observation, score: float | None, threshold: float, hold_learning: bool
@@ -152,8 +164,7 @@ class Wearer:
         return elapsed
 
     def _end_minute(self) -> None:
-        working = self.effort.level >= WORKING_EFFORT
-        overdue = self.alarm.overdue(self.clock)
+        working, overdue = self.is_working, self.alarm.overdue(self.clock)
 
         pulse = self.usual_pulse.end_minute()
         if pulse is not None and not working:
@@ -186,23 +197,6 @@ class Wearer:
             self.settled_at = self.clock + SETTLING_SECONDS
             self.usual_pulse = self.usual_pulse.carried_over()
             self.usual_skin = SkinBaseline()
-
-    def _update_contact(self, pulse: float | None, skin: float | None, recent_skin: float | None) -> None:
-        was_worn = self.contact.worn
-        if pulse is not None:
-            well = not self.alarmed_last_minute and WELL_PULSE[0] <= pulse <= WELL_PULSE[1]
-            self.contact.feel_pulse(self.clock, recent_skin, well)
-        elif skin is not None:
-            self.contact.miss_pulse(self.clock, skin, self.usual_skin.air, self.effort.moved_at)
-        if self.contact.worn and not was_worn:
-            self._put_on()
-
-    def _features(self, pulse: float | None, skin: float | None) -> tuple[float, float]:
-        unexplained = 1.0 - EFFORT_EXPLAINS * self.effort.level
-        return (
-            0.0 if pulse is None else self.usual_pulse.departure(pulse, unexplained),
-            0.0 if skin is None else self.usual_skin.rise(skin, unexplained),
-        )
 
     def _trouble(self) -> Trouble | None:
         if self.pulse.erratic:

@@ -9,11 +9,9 @@ from gateway.config.settings import Settings
 from gateway.inputs.allowance import EMERGENCY_EVERY
 from gateway.inputs.tally import Tally
 from gateway.quantities import EMERGENCY_FLAGS, is_emergency
-from gateway.readings import Inspection, Reading, Tick
+from gateway.readings import Inspection, Item, Reading
 
 log = logging.getLogger(__name__)
-
-Item = Reading | Inspection | Tick
 
 RESERVE = 200  # devices past the limit, for those that call for help
 UNLISTED_DEVICE = "unlisted-device"

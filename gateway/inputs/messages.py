@@ -12,14 +12,12 @@ from gateway.inputs.payloads import OverLimit, PayloadError, ReadingDecoder, eme
 from gateway.inputs.tally import Tally
 from gateway.mqtt.packets import Message
 from gateway.mqtt.topics import Topics
-from gateway.readings import LONGEST_NAME, Inspection, Reading, Tick
+from gateway.readings import LONGEST_NAME, Item, Reading
 
 SLICE = 256  # readings: a few milliseconds' work, after which an emergency gets its turn
 JUST_TAKEN = 10.0  # s; a queued reading with a `ts` this young still shows its device alive
 SLICE_BYTES = 100_000  # likewise, of payloads that may give no reading at all
 MESSAGE_BYTES = 100  # what a message costs beside its payload
-
-Slice = list[Reading | Inspection | Tick]
 
 
 class Intake:
@@ -46,9 +44,9 @@ class Intake:
             return [self._topics.device("+", "event"), self._topics.probe]
         return [self._topics.device("+", "up"), self._topics.inspection, self._topics.probe]
 
-    def slices(self, messages: list[Message]) -> Iterator[Slice]:
+    def slices(self, messages: list[Message]) -> Iterator[list[Item]]:
         arrived, counts = round(time.time(), 3), self._tally.counts
-        items: Slice = []
+        items: list[Item] = []
         work = 0
         for topic, payload, _, retained in messages:
             if topic == self._topics.probe:

@@ -15,10 +15,9 @@ from gateway.config.models import Models
 from gateway.config.settings import Settings
 from gateway.inputs.tally import LOG_EVERY, Tally
 from gateway.live.ledger import Ledger
-from gateway.monitor.core import Item
-from gateway.monitor.renewal import RenewableMonitor
+from gateway.monitor.core import Monitor
 from gateway.quantities import EMERGENCY_FLAGS
-from gateway.readings import Inspection, Reading, Tick
+from gateway.readings import Inspection, Item, Reading, Tick
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +36,7 @@ class Judge:
         apply: Callable[[Changes], None],
     ) -> None:
         self.settings, self.models = settings, models
-        self.monitor = RenewableMonitor(settings, models, now(), ledger.memory())
+        self.monitor = Monitor(settings, models, now(), ledger.memory())
         self.ticked_at = time.monotonic()
         self._now = now
         self._ledger = ledger
@@ -53,7 +52,7 @@ class Judge:
 
     def renew(self, settings: Settings, models: Models) -> None:
         self._apply(self.monitor.save_everything())
-        self.monitor.renew(settings, models, self._now(), self._ledger.memory())
+        self._replace_monitor(settings, models)
         self._dropped_keys |= self.settings.all_quantities.keys()
         self._dropped_keys -= settings.all_quantities.keys()
         self.settings, self.models = settings, models
@@ -105,8 +104,14 @@ class Judge:
 
     def _roll_back(self) -> Changes:
         """A monitor that fails even afresh, and with no input, ends the gateway."""
-        self.monitor.renew(self.settings, self.models, self._now(), self._ledger.memory())
+        self._replace_monitor(self.settings, self.models)
         return self.monitor.process([])
+
+    def _replace_monitor(self, settings: Settings, models: Models) -> None:
+        """With one made from the saved state, as at a restart."""
+        successor = Monitor(settings, models, self._now(), self._ledger.memory())
+        successor.take_over(self.monitor)
+        self.monitor = successor
 
     def _guarded(self, items: Sequence[Item]) -> Changes | None:
         try:

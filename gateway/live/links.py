@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from gateway.address import Address
 from gateway.clocks import Clocks, Link
-from gateway.inputs.admission import Admission, Item
+from gateway.inputs.admission import Admission
 from gateway.inputs.messages import Intake
 from gateway.inputs.payloads import LARGEST_PAYLOAD
 from gateway.inputs.tally import Tally
@@ -18,7 +18,7 @@ from gateway.mqtt.packets import Message
 from gateway.mqtt.topics import Topics
 from gateway.outputs.confirmations import Confirmations
 from gateway.outputs.publisher import Publisher
-from gateway.readings import Reading
+from gateway.readings import Item, Reading
 from gateway.store.recorder import Recorder
 from gateway.store.writer import Confirmed
 
@@ -27,7 +27,7 @@ BATCH_EVERY = 0.25  # s; fewer, larger commits cost far less processor time and 
 BATCH_EVERY_WITHOUT_MQTT5 = 0.002  # s
 TURNS_FOR_AN_EMERGENCY = 3  # of the event loop between slices: to notice one, to read it, and to alert
 BACKLOG = 100_000  # bytes of payload in one take, from which the next follows without a pause
-BACKLOG_MESSAGES = 200  # likewise, that came while it was judged
+BACKLOG_UNREAD = 20_000  # likewise, that came while it was judged
 KEPT_OF_A_PACKET = LARGEST_PAYLOAD + 200_000  # bytes, which show a payload too large whatever its topic
 
 Note = Callable[[Sequence[Item]], None]
@@ -95,7 +95,7 @@ class Links:
                 await self._take(connection, messages, intake)
                 await self._recorder.room()
                 size = sum([len(message[1]) for message in messages])
-                if size < BACKLOG and connection.unread < BACKLOG_MESSAGES:
+                if size < BACKLOG and connection.unread_bytes < BACKLOG_UNREAD:
                     connection.rest()
                     await asyncio.sleep(began + period - time.monotonic())
 

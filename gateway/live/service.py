@@ -22,6 +22,7 @@ from gateway.live.judging import Judge
 from gateway.live.ledger import Ledger
 from gateway.live.links import Links
 from gateway.live.parts import PARTS, Needs, RunningPart, prepare_parts
+from gateway.monitor.core import Monitor
 from gateway.mqtt.claim import Claimant
 from gateway.mqtt.topics import Topics
 from gateway.outputs.publisher import Publisher
@@ -53,8 +54,7 @@ class Gateway:
         self.announced = ledger.announced
         self.clocks = Clocks(float(ledger.own.get("clock_lead", 0)))
         self._judge = Judge(settings, models, self.clocks.now, ledger, self.tally, self.apply)
-        self.monitor = self._judge.monitor
-        self._publisher = Publisher(self._topics, self.monitor.state, ledger.cursors["alerts"], ledger.unsent)
+        self._publisher = Publisher(self._topics, self._state, ledger.cursors["alerts"], ledger.unsent)
         self._recorder: Recorder = Recorder(
             self._writer,
             lambda stored: self._links.confirm(stored),
@@ -68,6 +68,11 @@ class Gateway:
         self._parts = [RunningPart(name, host, needs, self.watchers) for name in PARTS]
         self._tell_followers()
         self.report_trouble("storage", None)
+
+    @property
+    def monitor(self) -> Monitor:
+        """A reload replaces it, so ask afresh after any wait."""
+        return self._judge.monitor
 
     @property
     def settings(self) -> Settings:
@@ -178,6 +183,9 @@ class Gateway:
         await self._recorder.flush()
         return [event for _, event in changes.events]
 
+    def _state(self) -> dict[str, Any]:
+        return self.monitor.state()
+
     def _save_progress(self) -> None:
         self.ledger.cursors["alerts"] = self._publisher.cursor
         documents = self.ledger.cursors.collect()
@@ -218,7 +226,7 @@ class Gateway:
             folder=self.folder,
             ledger=self.ledger,
             save=self._save,
-            state=self.monitor.state,
+            state=self._state,
             is_healthy=lambda: self.is_healthy,
             follow_settings=self._followers.append,
             note_damage=self._recorder.note_damage,

@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from detector.one_class import OneClassModel
+from detector.wearer import Wearer
 from gateway.changes import Changes
 from gateway.commands import AlertCommand, AnyCommand, Close, Refused, SetRoster
 from gateway.config.models import Models
@@ -29,10 +33,8 @@ from gateway.monitor.structure.areas import Areas
 from gateway.monitor.structure.settlement import Points
 from gateway.monitor.trouble import trouble_notice
 from gateway.monitor.views import Views
-from gateway.readings import Inspection, Reading, Tick, iso
+from gateway.readings import Item, Reading, Tick, iso
 from gateway.sequences import Sequences
-
-Item = Reading | Inspection | Tick
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +59,7 @@ class Monitor:
         memory = memory or Memory({}, Sequences(), 0, "")
         self._seen = memory.sequences
         self._pending: list[tuple[Sample, AirView | None, HealthView | None]] = []
-        self._pending_wearers: set[str] = set()
+        self._pending_wearers: dict[str, Wearer] = {}
 
         journal = Journal(memory.shelves, memory.last_entry)
         self._clock = SteadyClock(journal, now)
@@ -76,6 +78,14 @@ class Monitor:
         for part in site.parts:
             part.start()
 
+    def take_over(self, old: "Monitor") -> None:
+        """Go on, with new settings or models, from a monitor whose saved state this one was made from."""
+        self._site.now = old._site.now  # silence is judged no further than the last tick
+        predecessors = {type(part): part for part in old._site.parts}
+        for part in self._site.parts:
+            if predecessor := predecessors.get(type(part)):
+                part.take_over(predecessor)
+
     def process(self, items: Iterable[Item]) -> Changes:
         readings = []
         for item in items:
@@ -84,7 +94,9 @@ class Monitor:
                 if item.is_history:
                     self._judge_pending()
                     self._points.remember(item)
-                elif self._is_new(item):
+                elif (
+                    item.boot is None or item.seq is None or self._seen.add(item.device, item.boot, item.seq)
+                ):
                     self._observe(item)
                 continue
             self._judge_pending()
@@ -160,14 +172,11 @@ class Monitor:
             self._areas.assess_all()
         return command
 
-    def _is_new(self, reading: Reading) -> bool:
-        boot, seq = reading.boot, reading.seq
-        return boot is None or seq is None or self._seen.add(reading.device, boot, seq)
-
     def _observe(self, reading: Reading) -> None:
         sample = self._site.devices.take(reading)
-        wearer, values, air, health = sample.wearer, sample.values, None, None
-        if wearer in self._pending_wearers and self._health.awaits_verdicts(wearer, reading.time):
+        values, air, health = sample.values, None, None
+        wearer = self._pending_wearers.get(sample.wearer)
+        if wearer and wearer.awaits_verdicts(reading.time):
             self._judge_pending()
         if self._routine.blasts.cycles:
             sample.in_blast = self._routine.blasts.has_fumes(sample)
@@ -175,7 +184,7 @@ class Monitor:
             air = self._air.observe(sample)
         if "heart_rate" in values or "body_temp" in values or "motion" in values:
             health = self._health.observe(sample, self._air.around(sample))
-            self._pending_wearers.add(wearer)
+            self._pending_wearers[sample.wearer] = health.body.vitals
         self._pending.append((sample, air, health))
 
     def _judge_pending(self) -> None:
@@ -210,5 +219,5 @@ class Monitor:
 
 def _scores(model: OneClassModel, views: Sequence[AirView | HealthView]) -> Iterator[float]:
     """One for each view that has features."""
-    rows = [view.features for view in views if view.features]
-    return iter(model.score(rows).tolist() if rows else ())
+    cells = np.fromiter(chain.from_iterable([view.features for view in views if view.features]), float)
+    return iter(model.score(cells.reshape(-1, len(model.features))).tolist() if len(cells) else ())

@@ -10,7 +10,8 @@ from gateway.readings import MOST_AHEAD, Reading
 
 NEVER = -1e18
 HUGE = 1e12  # values are held to this size, so that no sum or product of them overflows
-SAVE_EVERY = 15.0  # s of a device's readings
+# What a crash can forget of a device: so many seconds of its readings, or metres of its way.
+SAVE_EVERY, SAVE_AFTER_MOVING = 60.0, 20.0
 # Old readings that keep pace with the gateway's clock this long are no backlog: their clock was set back.
 SET_BACK_AFTER = 20.0  # s
 DELAY_JITTER = 5.0  # s
@@ -33,6 +34,7 @@ class Device:
     values: dict[str, float] = field(default_factory=dict)  # the newest sound value of each quantity
     times: dict[str, float] = field(default_factory=dict)  # when each was measured, or first sent unsound
     saved_at: float = 0.0
+    saved_position: float = NEVER
     is_wearable: bool = False
 
     # The second pass, ticks and commands write these.
@@ -57,6 +59,7 @@ class Sample:
     late: dict[str, float] | None = None  # in range, but a newer value is known
     is_outdated: bool = False  # the device has sent a newer reading
     is_wearable: bool = False
+    is_saved: bool = False  # with the next commit
     worn: bool = True
     in_blast: bool = False  # taken where fumes are expected, so no model may learn from it
     is_harmless: bool = False  # and nobody is there
@@ -66,11 +69,11 @@ class Devices:
     def __init__(self, settings: Settings, journal: Journal) -> None:
         self.known = journal.shelf("devices", Device)
         self._settings = settings
-        self._zone_length = settings.zone_length
+        self._zone_length = float(settings.zone_length)
         self._quantities = settings.all_quantities
         self._ranges: dict[str, tuple[float, float]] = dict.fromkeys(EMERGENCY_FLAGS, (0, 1))
-        for key, quantity in self._quantities.items():
-            self._ranges[key] = max(quantity.low, -HUGE), min(quantity.high, HUGE)
+        for key, quantity in self._quantities.items():  # a float compares fastest with another
+            self._ranges[key] = float(max(quantity.low, -HUGE)), float(min(quantity.high, HUGE))
         for name in settings.devices:
             self._fix_in_place(self.find_or_add(name))  # so that one that never speaks is missed
         for device in self.known.values():  # the length of a zone may have changed
@@ -81,9 +84,9 @@ class Devices:
 
     def take(self, reading: Reading) -> Sample:
         """Bring the device up to date, and give the reading its place."""
-        device = self.known.get(reading.device) or self.find_or_add(reading.device)
-        sample = Sample(reading, device, device.wearer, reading.values, reading.time - device.time)
-        if device.handed_over and reading.time < device.handed_over[1] <= reading.arrived:
+        device, time = self.known.get(reading.device) or self.find_or_add(reading.device), reading.time
+        sample = Sample(reading, device, device.wearer, reading.values, time - device.time)
+        if device.handed_over and time < device.handed_over[1] <= reading.arrived:
             sample.wearer = device.handed_over[0]
         ranges = self._ranges
         for key, value in reading.values.items():
@@ -92,10 +95,14 @@ class Devices:
                 self._set_aside_broken(sample, key, value)
         if reading.faults:
             sample.broken += tuple(key for key in reading.faults if key in self._quantities)
-        if sample.gap < 0 or reading.retained:
+        if time < device.time or reading.retained:
             _set_aside_late(sample)
         if not sample.is_outdated:
-            self._advance(device, reading)
+            if time < device.time:  # a clock has stepped back
+                device.times = {key: min(measured, time) for key, measured in device.times.items()}
+            device.time, device.bad_clock, device.lag = time, reading.bad_clock, None
+            if not device.saved_at <= time < device.saved_at + SAVE_EVERY:
+                self._save(sample)
         self._remember_values(sample)
         self._place(sample)
         return sample
@@ -108,19 +115,11 @@ class Devices:
             sample.broken += (key,)
             del sample.values[key]
 
-    def _advance(self, device: Device, reading: Reading) -> None:
-        time = reading.time
-        if time < device.time:  # a clock has stepped back
-            device.times = {key: min(measured, time) for key, measured in device.times.items()}
-        device.time, device.bad_clock, device.lag = time, reading.bad_clock, None
-        if reading.area and reading.area != device.area:
-            if device.area:  # metres along one heading mean nothing in another
-                device.position = device.zone = None
-            device.area = reading.area
-            self.known.touch(device.name)
-        if not device.saved_at <= time < device.saved_at + SAVE_EVERY:
-            device.saved_at = time
-            self.known.touch(device.name)
+    def _save(self, sample: Sample) -> None:
+        device, sample.is_saved = sample.device, True
+        device.saved_at = device.time
+        device.saved_position = sample.values.get("position", device.saved_position)
+        self.known.touch(device.name)
 
     def _remember_values(self, sample: Sample) -> None:
         device, time = sample.device, sample.reading.time
@@ -133,15 +132,23 @@ class Devices:
                 times.setdefault(key, time)  # from now on it is missed
         if len(times) > keys_known:
             device.is_wearable = self._is_wearable(device)
-            self.known.touch(device.name)
+            self._save(sample)
         sample.is_wearable = device.is_wearable
 
     def _place(self, sample: Sample) -> None:
         reading, device = sample.reading, sample.device
+        if not reading.area:
+            reading.area = device.area
+        elif reading.area != device.area and not sample.is_outdated:
+            if device.area:  # metres along one heading mean nothing in another
+                device.position = device.zone = None
+            device.area = reading.area
+            self._save(sample)
         position = sample.values.get("position")
-        if position is not None and position != device.position:
+        if position is not None:
             device.position, device.zone = position, self.zone_at(position)
-        reading.area = reading.area or device.area
+            if abs(position - device.saved_position) >= SAVE_AFTER_MOVING:
+                self._save(sample)
         if sample.late and "position" in sample.late:
             reading.position = sample.late["position"]
             reading.zone = self.zone_at(reading.position)

@@ -69,7 +69,7 @@ class Faults(Part):
         if sample.is_outdated:
             return
         reading, device = sample.reading, sample.device
-        if not -BREAK <= sample.gap <= BREAK and abs(sample.gap) > 3 * (device.interval or 0):
+        if (gap := abs(sample.gap)) > BREAK and gap > 3 * (device.interval or 0):
             device.resumed_at = reading.time
             self._off_duty_at.pop(device.name, None)
         for key in sample.broken:
@@ -79,7 +79,7 @@ class Faults(Part):
             self._blank.update((device.name, key) for key in reading.blanks if key in TAG_SENSES)
         if reading.bad_clock:
             self._flag_clock(sample)
-        if runs := self._runs[device.name]:
+        if runs := self._runs.get(device.name):
             for key in list(runs):
                 if key in sample.values or (key == CLOCK and not reading.bad_clock):
                     self._note_sound_value(device.name, key, reading.time)

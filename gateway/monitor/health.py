@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cache
+from math import floor
 
 from detector.heat import HeatStrain, StrainLevel
 from detector.wearer.observation import Observation
@@ -54,6 +55,8 @@ class Health(Part):
         self._limits = limits
         self._settings = site.settings.health
         self._threshold = self._settings.threshold
+        self._high_pulse = float(self._settings.high_pulse)
+        self._calm_pulse, self._calm_skin = limits.calm["heart_rate"], limits.calm["body_temp"]
         self._heat_model = site.models.heat
         self._core_warning, self._core_critical = (
             site.settings.heat.core_warning,
@@ -94,12 +97,10 @@ class Health(Part):
     def forget(self, wearer: str) -> None:
         self._bodies.remove(wearer)
 
-    def awaits_verdicts(self, wearer: str, time: float) -> bool:
-        """Whether this wearer's baseline is about to learn from readings that are not yet judged."""
-        return self._bodies[wearer].vitals.awaits_verdicts(time)
-
     def observe(self, sample: Sample, air: LocalAir | None) -> HealthView:
-        reading, values, body = sample.reading, sample.values, self._body_behind(sample)
+        reading, values, body = sample.reading, sample.values, self._bodies.get(sample.wearer)
+        if body is None or reading.age or not body.saved_at <= reading.time < body.saved_at + SAVE_EVERY:
+            body = self._refresh_body(sample)
         air_temp, humidity = (air.air_temp, air.humidity) if air else (None, None)
         seen = body.vitals.observe(
             reading.time, values.get("heart_rate"), values.get("body_temp"), values.get("motion"), air_temp
@@ -109,7 +110,7 @@ class Health(Part):
         strain = None
         core = body.heat.update(self._heat_model, reading.time, seen.pulse, air_temp, humidity, body.age)
         if core is not None:
-            reading.core_temp = round(core * 1000) / 1000  # thrice as fast as asking for three digits
+            reading.core_temp = floor(core * 1000.0 + 0.5) / 1000  # several times as fast as `round`
             strain = body.heat.judge(core, self._core_warning, self._core_critical)
         features = self._paper.features(sample, air) if self._paper else seen.features
         return HealthView(body, seen, features, strain, body.age)
@@ -117,10 +118,18 @@ class Health(Part):
     def judge(self, sample: Sample, view: HealthView, score: float | None) -> None:
         seen, device = view.seen, sample.device
         standing = self._book.standing[device.name]
-        if seen.pulse is not None:
-            self._judge_pulse(sample, seen.pulse, view.age)
-        if seen.skin is not None:
-            self._limits.judge(sample, "body_temp", seen.skin)
+        is_watched = standing or device.name in self._limits.excursions
+        if (pulse := seen.pulse) is not None:
+            (low, high), level = (
+                self._calm_pulse,
+                self._pulse_limit(view.age) if view.age else self._high_pulse,
+            )
+            if is_watched or pulse < low or pulse >= high or pulse >= level:
+                self._judge_pulse(sample, pulse, level)
+        if (skin := seen.skin) is not None:
+            low, high = self._calm_skin
+            if is_watched or skin < low or skin >= high:
+                self._limits.judge(sample, "body_temp", skin)
         if view.strain or (view.strain is not None and "heat" in standing):
             self._judge_heat(sample, view.strain)
         if not (seen.worn and device.worn):
@@ -136,9 +145,9 @@ class Health(Part):
         if is_abnormal != ("vitals" in standing):
             self._settle_anomaly(sample, view.body.vitals, score, is_abnormal)
 
-    def _body_behind(self, sample: Sample) -> Body:
+    def _refresh_body(self, sample: Sample) -> Body:
         time, wearer = sample.reading.time, sample.wearer
-        body = self._bodies.get(wearer) or self._bodies.setdefault(wearer, Body())
+        body = self._bodies.get(wearer) or self._bodies.put(wearer, Body())
         if not body.saved_at <= time < body.saved_at + SAVE_EVERY:
             body.saved_at = time
             body.age = self._site.roster.age_of(wearer, time) or body.age
@@ -156,12 +165,13 @@ class Health(Part):
         else:
             self._book.resolve("vitals", name, sample.reading.time)
 
-    def _judge_pulse(self, sample: Sample, pulse: float, age: float | None) -> None:
+    def _pulse_limit(self, age: float) -> float:
+        return self._settings.pulse_plus_age - round(age)
+
+    def _judge_pulse(self, sample: Sample, pulse: float, level: float) -> None:
         self._limits.judge(sample, "heart_rate", pulse)
-        settings = self._settings
-        level = settings.pulse_plus_age - round(age) if age else settings.high_pulse
         if pulse >= level or self._limits.is_watching(sample.device.name, "pulse_high"):
-            limit = _high_pulse_limit(level, settings.high_pulse_hold)
+            limit = _high_pulse_limit(level, self._settings.high_pulse_hold)
             self._limits.apply(sample, "pulse_high", limit, QUANTITIES["heart_rate"], pulse)
 
     def _judge_heat(self, sample: Sample, strain: StrainLevel) -> None:

@@ -1,6 +1,5 @@
 """Fixed limits, which run beside the models and need none."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Self
@@ -57,22 +56,23 @@ class Limits(Part):
             if limit.enabled:
                 self._limits.setdefault(limit.quantity, {})[LIMIT + name] = limit
         self._in_force = {rule for limits in self._limits.values() for rule in limits}
-        self._calm = {key: _calm_range(list(limits.values())) for key, limits in self._limits.items()}
-        self._excursions: defaultdict[str, dict[str, Excursion]] = defaultdict(dict)
+        self.calm = {key: _calm_range(list(self._limits.get(key, {}).values())) for key in self._quantities}
+        self.excursions: dict[str, dict[str, Excursion]] = {}  # of the devices that have any, by rule
         # Vital signs meet their limits after their spikes are taken out.
         self.raw_keys = self._limits.keys() - BODY_KEYS
 
     def start(self) -> None:
         for rule, subject, _ in self._book.members(LIMIT):
             if rule in self._in_force:
-                self._excursions[subject][rule] = Excursion()
+                self._excursion(subject, rule)
             else:
                 self._book.resolve(rule, subject, self._site.now.time)
 
     def take_over(self, old: Self) -> None:
         gone = old._in_force - self._in_force
-        for name, excursions in old._excursions.items():
-            self._excursions[name] |= {rule: excursions[rule] for rule in excursions.keys() - gone}
+        for name, excursions in old.excursions.items():
+            for rule in excursions.keys() - gone:
+                self.excursions.setdefault(name, {})[rule] = excursions[rule]
 
     def tick(self, now: Tick) -> None:
         for rule, name, notice in self._book.members(LATE):
@@ -80,14 +80,14 @@ class Limits(Part):
                 self._book.resolve(rule, name, now.time)
 
     def hand_over(self, tag: Device) -> None:
-        for excursion in self._excursions[tag.name].values():
+        for excursion in self.excursions.get(tag.name, {}).values():
             excursion.since.clear()
 
     def put_away(self, device: Device) -> None:
-        self._excursions.pop(device.name, None)
+        self.excursions.pop(device.name, None)
 
     def is_watching(self, name: str, rule: str) -> bool:
-        return rule in self._excursions[name] or rule in self._book.standing[name]
+        return rule in self.excursions.get(name, ()) or rule in self._book.standing[name]
 
     def judge_raw(self, sample: Sample) -> None:
         for key, value in sample.values.items():
@@ -98,13 +98,11 @@ class Limits(Part):
                 self._judge_late_gas(sample, key, value)
 
     def judge(self, sample: Sample, key: str, value: float) -> None:
-        calm = self._calm.get(key)
-        if calm is None:
-            return
+        low, high = self.calm[key]
         if key == "settlement":
             self._judge_settlement(sample, value)
-        elif not calm[0] <= value < calm[1] or self._excursions[sample.device.name]:
-            for rule, limit in self._limits[key].items():
+        elif not low <= value < high or sample.device.name in self.excursions:
+            for rule, limit in self._limits.get(key, {}).items():
                 self._judge_against(sample, rule, limit, self._quantities[key], value)
 
     def apply(self, sample: Sample, rule: str, limit: Limit, quantity: Quantity, value: float) -> None:
@@ -143,18 +141,23 @@ class Limits(Part):
 
     def _level_held(self, sample: Sample, rule: str, limit: Limit, value: float) -> Severity | None:
         time = sample.reading.time
-        excursion = self._excursions[sample.device.name].setdefault(rule, Excursion())
+        excursion = self._excursion(sample.device.name, rule)
         if sample.is_wearable and time - excursion.time > LONGEST_TAG_GAP:
             excursion.since.clear()
         severity = excursion.level_held(limit, value, time)
         return "advisory" if severity and is_expected(sample, limit) else severity
 
     def _recover(self, sample: Sample, rule: str, limit: Limit) -> None:
-        excursions = self._excursions[sample.device.name]
-        recovered_for = excursions.setdefault(rule, Excursion()).recovered_for(sample.reading.time)
-        if recovered_for >= limit.clear_after or not self._book.notice(rule, sample.device.name):
-            del excursions[rule]
+        name = sample.device.name
+        recovered_for = self._excursion(name, rule).recovered_for(sample.reading.time)
+        if recovered_for >= limit.clear_after or not self._book.notice(rule, name):
+            del self.excursions[name][rule]
+            if not self.excursions[name]:
+                del self.excursions[name]
             self._site.recover(rule, sample)
+
+    def _excursion(self, name: str, rule: str) -> Excursion:
+        return self.excursions.setdefault(name, {}).setdefault(rule, Excursion())
 
     def _judge_late_gas(self, sample: Sample, key: str, value: float) -> None:
         """Gas that came and went while a device was out of contact needs no alarm, but must be known."""
@@ -171,6 +174,6 @@ def _calm_range(limits: list[Limit]) -> tuple[float, float]:
     if any(limit.average for limit in limits):
         return inf, -inf
     return (
-        max((limit.first_level for limit in limits if limit.below), default=-inf),
-        min((limit.first_level for limit in limits if not limit.below), default=inf),
+        max((float(limit.first_level) for limit in limits if limit.below), default=-inf),
+        min((float(limit.first_level) for limit in limits if not limit.below), default=inf),
     )

@@ -109,8 +109,8 @@ class Connection:
             self._pause()
 
     @property
-    def unread(self) -> int:
-        return len(self._wire.messages)
+    def unread_bytes(self) -> int:
+        return self._wire.unread_bytes
 
     def acknowledge(self, messages: list[Message]) -> None:
         if packets := acknowledgements(messages):

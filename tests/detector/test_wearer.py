@@ -119,10 +119,10 @@ def test_work_and_the_recovery_from_it_explain_a_high_pulse():
     verdicts = shift.live(3, pulse=(70, 150), motion=WORK) + shift.live(
         40, pulse=150, skin=(33, 35.5), motion=WORK
     )
-    assert shift.seen[-1].working
+    assert shift.wearer.is_working
     verdicts += shift.live(3, pulse=(150, 105), skin=35.5) + shift.live(20, pulse=(105, 78), skin=(35.5, 34))
     assert not any(verdicts)
-    assert not shift.seen[-1].working
+    assert not shift.wearer.is_working
 
 
 def test_a_pulse_that_stays_high_after_work_alarms():

@@ -16,10 +16,9 @@ from gateway.events import AlertEvent
 from gateway.inputs.inspections import decode_inspection
 from gateway.inputs.messages import JUST_TAKEN
 from gateway.inputs.payloads import ReadingDecoder
-from gateway.monitor.core import Item, Memory
-from gateway.monitor.renewal import RenewableMonitor
+from gateway.monitor.core import Memory, Monitor
 from gateway.monitor.shift.muster import MusterLine
-from gateway.readings import Reading, Tick
+from gateway.readings import Item, Reading, Tick
 from gateway.sequences import Sequences
 
 START = 1_800_000_000.0
@@ -146,8 +145,7 @@ class Rig:
         """Change the settings while running."""
         self.take(self.monitor.save_everything())
         self.settings = Settings.model_validate(settings)
-        self.monitor.renew(self.settings, models(self.settings.health.model), self.now, self.record.memory())
-        self.process([])
+        self._start(after=self.monitor)
 
     def open(self, kind: str | None = None) -> list[AlertEvent]:
         return [event for event in self.monitor.alerts()["alerts"] if kind in (None, event.kind)]
@@ -173,8 +171,10 @@ class Rig:
         self.orders = [sent for sent in self.orders if sent[1]["type"] != order_type]
         return tags
 
-    def _start(self) -> None:
-        self.monitor = RenewableMonitor(
+    def _start(self, after: Monitor | None = None) -> None:
+        self.monitor = Monitor(
             self.settings, models(self.settings.health.model), self.now, self.record.memory()
         )
+        if after:
+            self.monitor.take_over(after)
         self.process([])

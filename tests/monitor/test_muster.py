@@ -32,6 +32,16 @@ def test_a_place_is_told_from_a_face_that_advances():
     assert (rig.line("t1").to_face, rig.line("t1").stretch) == (40, None)
 
 
+@pytest.mark.parametrize("metres_a_second", [0.1, 1.5, -8])
+def test_a_crash_forgets_little_of_where_someone_had_got_to(metres_a_second):
+    for seconds in range(1, 75, 6):
+        rig = Rig()
+        for second in range(seconds):
+            rig.run(1, 1, t1=well(position := 900 + metres_a_second * second))
+        rig.restart(clean=False)
+        assert abs(rig.line("t1").position - position) < 20
+
+
 def test_one_wild_position_takes_nobody_out_or_misleads_the_search():
     rig = Rig()
     rig.run(30, t1=well(800))

@@ -5,7 +5,7 @@ from gateway.mqtt.connection import connect
 from gateway.mqtt.topics import Topics
 from gateway.outputs import confirmations as module
 from gateway.readings import Reading
-from tests.servers import HOST
+from tests.servers import HOST, Mosquitto
 
 
 async def test_confirmations_are_spaced_out_but_an_emergency_has_its_own_at_once(mosquitto, monkeypatch):
@@ -25,3 +25,22 @@ async def test_confirmations_are_spaced_out_but_an_emergency_has_its_own_at_once
             got += [json.loads(payload)["seq"] for _, payload, _, _ in await connection.receive()]
 
     assert got == [[[0, 0]], [[0, 3]], "end"]
+
+
+async def test_every_device_gets_its_last_confirmation_through_a_narrow_window(tmp_path, monkeypatch):
+    monkeypatch.setattr(module, "AT_MOST_EVERY", 0.05)
+    confirmations, devices = module.Confirmations(Topics("main")), [f"w{number}" for number in range(300)]
+    with Mosquitto(tmp_path, "max_inflight_messages 20") as broker:
+        async with connect(Address(HOST, broker.port)) as connection:
+            await connection.subscribe("tunnel/main/devices/+/down", "tick")
+            for stored in range(3):
+                confirmations.add({(device, 7): [[0, stored]] for device in devices})
+                confirmations.send(connection)
+
+            latest = {}
+            while latest != {device: [[0, 2]] for device in devices}:
+                confirmations.send(connection)
+                connection.publish("tick", '{"seq": null}')
+                connection.acknowledge(messages := await connection.receive())
+                latest |= {Topics.device_of(topic): json.loads(body)["seq"] for topic, body, _, _ in messages}
+                latest.pop(None, None)

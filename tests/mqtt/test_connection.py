@@ -51,11 +51,14 @@ async def test_what_the_broker_would_not_take_is_not_done_and_breaks_nothing(tmp
         async with connect(Address(HOST, broker.port)) as connection:
             connection.publish("closed", "x", done=lambda: done.append("closed"))
             connection.publish("open", "x" * 1000, done=lambda: done.append("large"))
+            for forbidden in ("open/a+b", "open/#", "open/\0"):
+                connection.publish(forbidden, "x", done=lambda: done.append("forbidden"))
             connection.publish("open", "x" * 980, done=lambda: done.append("small"))
             await connection.drain()
 
     assert done == ["small"]
     assert "ACL: 'closed'" in caplog.text
+    assert "does not allow: 'open/a+b'" in caplog.text
     assert "limit of 1,000 bytes" in caplog.text
 
 

@@ -21,8 +21,8 @@ from simulators.scenarios import SCENARIOS
 
 START = 1_798_877_703.0
 VITAL_SIGN = "a pulse of 171"
-# Every settlement point is forecast again at once, since the settings may be new.
-MADE_ANEW = {"_waiting", "_rests_until"}
+# Every settlement point is forecast, and every device's silence weighed, again: the settings may be new.
+MADE_ANEW = {"_waiting", "_rests_until", "_suspects", "_suspects_of"}
 MODELS = load_models(Settings())
 
 
@@ -77,14 +77,14 @@ def test_reloads_all_through_a_scenario_change_no_alert_and_forget_nothing(tmp_p
         site = scenario.begin()
         bench = Bench(tmp_path / str(reloads), start=site.timeline.start)
         loop = ClosedLoop(Settings(), MODELS, site, narrate=lambda _: None)
-        loop.monitor = monitor = bench.judge.monitor
         for step in range(1, 21):
+            loop.monitor = bench.judge.monitor
             for changes in loop.run(scenario.duration * step // 100 * 5):
                 bench.apply(changes)
             if reloads:
-                bench.now, before = Tick(*[site.timeline.now] * 3), remembered(monitor)
+                bench.now, before = Tick(*[site.timeline.now] * 3), remembered(loop.monitor)
                 bench.reload()
-                assert remembered(monitor) == before
+                assert remembered(bench.judge.monitor) == before
         return [event.model_dump(mode="json", exclude={"id"}) for event in bench.events]
 
     events = play(reloads=False)
@@ -122,15 +122,14 @@ def test_a_quantity_that_is_taken_out_takes_its_alert_along_and_spoils_no_readin
     assert (bench.open(), bench.judge.trouble) == ([("gas", "air-1")], None)
 
 
-def test_the_views_that_the_page_holds_follow_a_reload(tmp_path):
+def test_devices_move_to_the_zones_of_a_reload(tmp_path):
     bench = Bench(tmp_path)
-    views = bench.judge.monitor.views()
     bench.send("air-1", position=120, co=1)
 
     bench.reload("zone_length = 100")
     bench.send("air-2", position=20, co=1)
 
-    assert [device.zone for device in views.devices()] == [2, 1]
+    assert [device.zone for device in bench.judge.monitor.views().devices()] == [2, 1]
 
 
 def test_areas_are_assessed_again_at_once(tmp_path):

@@ -11,8 +11,8 @@ from gateway.config.models import Models
 from gateway.config.settings import Settings
 from gateway.inputs.inspections import decode_inspection
 from gateway.inputs.payloads import ReadingDecoder
-from gateway.monitor.core import Item, Monitor
-from gateway.readings import Tick
+from gateway.monitor.core import Monitor
+from gateway.readings import Item, Tick
 from gateway.replay import TICK_EVERY
 from simulators.outputs import Command, Inspection, Message, Remark
 from simulators.site import VirtualSite

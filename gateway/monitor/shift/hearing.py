@@ -3,8 +3,9 @@
 Quiet is timed on the clock that runs only while the gateway can hear, so its own outage accuses nobody.
 """
 
-from collections import defaultdict, deque
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass
+from math import inf
 from typing import Self
 
 from gateway.monitor.devices import BODY_KEYS, Device, Sample
@@ -13,6 +14,7 @@ from gateway.monitor.shift.scope import Scope
 from gateway.monitor.site import Part, Site
 
 MISSED_REPORTS = 3
+GAPS_KEPT = 5
 JITTER = 5.0  # s by which a message may be late and not yet missed
 STALE_POSITION = 120.0  # s for which a tag may report without saying where it is
 # Seconds between reports, until a device has shown its own; and the most that a poor link can teach.
@@ -25,17 +27,9 @@ SURVEY_INTERVAL = 86_400.0  # the least: a rain gauge speaks when it rains, and 
 class Hearing:
     quiet_since: float  # its last message, or when it came to be expected
     heard_at: float | None = None  # in this run, on the gateway's clock
-    reported: tuple[float, float] | None = None  # its last routine report: when heard, and when taken
-    gaps: deque[float] = field(default_factory=lambda: deque(maxlen=5))
-
-    def note_report(self, heard: float, taken: float) -> bool:
-        """Says whether it has added a gap."""
-        before, self.reported = self.reported, (heard, taken)
-        if before is None or heard <= before[0]:
-            return False
-        # A backlog arrives faster than it was taken, and an array slower.
-        self.gaps.append(max(heard - before[0], taken - before[1]))
-        return True
+    reported_at: float = inf  # when its last routine report was heard
+    report_taken_at: float = inf
+    gaps: tuple[float, ...] = ()  # between its reports, the newest first
 
 
 class Hearings(Part):
@@ -55,15 +49,22 @@ class Hearings(Part):
         now, reading = self._site.now, sample.reading
         hearing = self._hearings[reading.device]
         hearing.quiet_since, hearing.heard_at = now.listened, now.clock
-        if _is_routine(sample) and hearing.note_report(now.listened, reading.time) and len(hearing.gaps) >= 2:
-            sample.device.interval = sorted(hearing.gaps)[(len(hearing.gaps) - 1) // 2]  # the lower median
+        if not _is_routine(sample):
+            return
+        if now.listened > hearing.reported_at:
+            # A backlog arrives faster than it was taken, and an array slower.
+            gap = max(now.listened - hearing.reported_at, reading.time - hearing.report_taken_at)
+            gaps = hearing.gaps = (gap, *hearing.gaps[: GAPS_KEPT - 1])
+            if len(gaps) >= 2:
+                sample.device.interval = sorted(gaps)[(len(gaps) - 1) // 2]  # the lower median
+        hearing.reported_at, hearing.report_taken_at = now.listened, reading.time
 
     def excuse(self, device: Device) -> None:
         """Its time starts when it is expected again."""
         hearing = self._hearings[device.name]
         hearing.quiet_since = self._site.now.listened
         if self.unheard_for(device) > LONGEST_TAG_INTERVAL:
-            hearing.reported = None
+            hearing.reported_at = inf
 
     def quiet_for(self, device: Device) -> float:
         return self._site.now.listened - self._hearings[device.name].quiet_since

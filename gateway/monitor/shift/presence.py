@@ -10,7 +10,6 @@ LONGEST_LEAP = 60.0  # s; after a longer gap, a tag is allowed no more distance
 POSITION_ERROR = 20.0  # m
 # After a check-out, a tag with no position may go on showing a pulse this long before its wearer is back in.
 CHECK_OUT_HOLDS = 900.0  # s
-SAVE_EVERY = 15.0  # s
 
 
 @dataclass(slots=True)
@@ -37,7 +36,7 @@ class Presences(Part):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self.known = site.journal.shelf("presence", Presence)
-        self._portal = site.settings.shift.portal
+        self._portal = float(site.settings.shift.portal)
 
     def start(self) -> None:
         for presence in self.known.values():  # the length of a zone may have changed
@@ -66,10 +65,10 @@ class Presences(Part):
             presence = self.turn(sample.wearer, inside, reading.time, tag=reading.device)
         # What a person has said outranks the readings from before they said it.
         if not (presence.by and reading.time < presence.since <= reading.arrived):
-            if position is not None:
-                self._follow_position(sample, presence, position)
-            elif not sample.is_outdated:
+            if position is None:
                 self._follow_without_position(sample, presence)
+            elif (position >= self._portal) == presence.inside or self._cross(sample, presence, position):
+                self._locate(sample, presence, position)
         sample.device.is_out = not presence.inside
         return presence
 
@@ -94,6 +93,8 @@ class Presences(Part):
 
     def _follow_without_position(self, sample: Sample, presence: Presence) -> None:
         """For a tag that has never given a position, being worn is the only sign of being at work."""
+        if sample.is_outdated:
+            return
         reading, values = sample.reading, sample.values
         if reading.position is None and sample.worn and ("heart_rate" in values or "body_temp" in values):
             presence.awaits_tag = False
@@ -104,13 +105,11 @@ class Presences(Part):
             presence.move_to(reading.area)
             self.known.touch(sample.wearer)
 
-    def _follow_position(self, sample: Sample, presence: Presence, position: float) -> None:
-        inside = position >= self._portal
-        if inside != presence.inside:
-            if not self._believes_crossing(sample, presence, position):
-                return
-            self.turn(sample.wearer, inside, sample.reading.time)
-        self._locate(sample, presence, position)
+    def _cross(self, sample: Sample, presence: Presence, position: float) -> bool:
+        """Says whether the crossing is believed."""
+        if is_believed := self._believes_crossing(sample, presence, position):
+            self.turn(sample.wearer, not presence.inside, sample.reading.time)
+        return is_believed
 
     @staticmethod
     def _believes_crossing(sample: Sample, presence: Presence, position: float) -> bool:
@@ -134,8 +133,7 @@ class Presences(Part):
                 position = presence.position  # or they could stroll away in small steps
             else:
                 presence.seen = None
-        is_due = (presence.located_at or 0) // SAVE_EVERY != reading.time // SAVE_EVERY
-        if is_due or is_in_refuge or presence.awaits_tag or presence.area != reading.area:
+        if sample.is_saved or is_in_refuge or presence.awaits_tag or presence.area != reading.area:
             self.known.touch(sample.wearer)
         presence.area, presence.position, presence.zone = reading.area, position, reading.zone
         presence.located_at, presence.seems_out, presence.awaits_tag = reading.time, False, False

@@ -14,6 +14,7 @@ from gateway.readings import Tick
 
 TOGETHER = 30.0  # s between the last words of tags that one event has cut off, beyond their interval
 SWITCHED_OFF_AFTER = 600.0  # s without a word from a tag that is outside
+LOOK_AHEAD = 5.0  # s for which ticks attend only to the devices that may fall silent meanwhile
 
 
 class Silence(Part):
@@ -23,11 +24,16 @@ class Silence(Part):
         self._hearings = hearings
         self._rescue = Rescue(site, presences)  # after this part, so that a tick refreshes its sheets last
         self._settings = site.settings.shift
+        self._suspects: list[Device] = []
+        self._suspects_of: tuple[float, int] | None = None  # which stretch of time, and how many devices
         site.book.listeners.append(self._follow)
+
+    def forget(self, wearer: str) -> None:
+        self._suspects_of = None
 
     def tick(self, now: Tick) -> None:
         overdue: defaultdict[str | None, list[Device]] = defaultdict(list)
-        for device in self._site.devices.known.values():
+        for device in self._find_suspects(now):
             quiet_for = self._hearings.quiet_for(device)
             if (quiet_for or device.is_silent) and not self._is_expected(device):
                 self._excuse(device)
@@ -43,6 +49,17 @@ class Silence(Part):
         self._mark(device.name, False)
         for rule in ("silent", "silent_node"):
             self._book.resolve(rule, device.name, time)
+
+    def _find_suspects(self, now: Tick) -> list[Device]:
+        known, quiet_for = self._site.devices.known, self._hearings.quiet_for
+        if (stretch := (now.listened // LOOK_AHEAD, len(known))) != self._suspects_of:
+            self._suspects_of, suspicious = stretch, self._settings.silent_after - LOOK_AHEAD
+            self._suspects = [
+                device
+                for device in known.values()
+                if quiet_for(device) >= suspicious or device.is_silent or not self._is_expected(device)
+            ]
+        return self._suspects
 
     def _is_expected(self, device: Device) -> bool:
         if not device.is_wearable:

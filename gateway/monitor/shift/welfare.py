@@ -31,6 +31,7 @@ class Welfare(Part):
         super().__init__(site)
         self._presences = presences
         self._settings = site.settings.shift
+        self._still_motion = self._settings.still_motion
         self._reviewed_at = -inf
         self._still: dict[str, Stillness] = {}
 
@@ -59,7 +60,7 @@ class Welfare(Part):
     def judge_motion(self, sample: Sample, presence: Presence) -> None:
         name, time, motion = sample.device.name, sample.reading.time, sample.values.get("motion")
         has_answered = sample.reading.answered and sample.reading.live
-        has_moved = has_answered or (motion is not None and motion >= self._settings.still_motion)
+        has_moved = has_answered or (motion is not None and motion >= self._still_motion)
         if has_moved or not sample.worn or presence.seen or not _is_at_work(sample.wearer, presence):
             if name in self._still or "still" in self._book.standing[name]:
                 self._end_stillness(name, time)
