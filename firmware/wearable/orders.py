@@ -13,6 +13,9 @@ LONGEST_ID = 128
 DANGERS_OF_PLACE = ("gas", "air_anomaly", "blast_zone")
 # The gateway gives up on an all-clear after 10 minutes, so an answered order must be able to end alone.
 ANSWERED_STANDS_MS = 3_600_000
+# A lost answer brings its order again within a minute. One that comes later must sound anew: the wearer
+# has gone back in, or the tag has a new wearer.
+ANSWER_REPEATS_FOR_MS = 75_000
 
 NOTHING, LEAVING, WARNING, EVACUATION = range(4)
 
@@ -46,8 +49,7 @@ class Orders:
             return self._end(str(message.get("ends", order_id))) and self.demand() == NOTHING
         for order in self._standing:
             if order.id == order_id:
-                if order.answered_at is not None:  # the answer was lost
-                    self._outbox.add_receipt("answered", order_id)
+                self._take_again(order)
                 return False
         self._end(order_id)
         if len(self._standing) == MOST_ORDERS:
@@ -71,6 +73,14 @@ class Orders:
             elif order.is_evacuation and self._clock.now() - order.answered_at < ANSWERED_STANDS_MS:
                 demand = max(demand, LEAVING)
         return demand
+
+    def _take_again(self, order: Order) -> None:
+        if order.answered_at is None:
+            return
+        if self._clock.now() - order.answered_at < ANSWER_REPEATS_FOR_MS:
+            self._outbox.add_receipt("answered", order.id)
+        else:
+            order.answered_at = None
 
     def _end(self, order_id: str) -> bool:
         before, alert = len(self._standing), _alert_of(order_id)
