@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
+from math import floor
 from typing import TypeVar
 
 from gateway.durations import DAY
@@ -60,8 +61,8 @@ def iso_seconds(text: str) -> float:
 
 
 def _round_microseconds(microseconds: float) -> float:
-    # In whole numbers, so that half a millisecond goes the same way whatever unit it came in.
-    return (round(microseconds) + 500) // 1000 / 1000
+    # To whole microseconds too, so that half a millisecond goes the same way whatever unit it came in.
+    return floor((microseconds + 500.5) / 1000.0) / 1000
 
 
 def _convert(cells: Sequence[str], read: Callable[[str], T]) -> list[T | None]:

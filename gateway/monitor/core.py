@@ -219,5 +219,7 @@ class Monitor:
 
 def _scores(model: OneClassModel, views: Sequence[AirView | HealthView]) -> Iterator[float]:
     """One for each view that has features."""
-    cells = np.fromiter(chain.from_iterable([view.features for view in views if view.features]), float)
-    return iter(model.score(cells.reshape(-1, len(model.features))).tolist() if len(cells) else ())
+    if not (rows := [view.features for view in views if view.features]):
+        return iter(())
+    cells = np.fromiter(chain.from_iterable(rows), float)  # twice as fast as from rows
+    return iter(model.score(cells.reshape(len(rows), -1)).tolist())

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cache
-from math import floor
 
 from detector.heat import HeatStrain, StrainLevel
 from detector.wearer.observation import Observation
@@ -20,6 +19,7 @@ from gateway.monitor.wearing import judge_signal, judge_wearing
 from gateway.quantities import QUANTITIES
 
 SAVE_EVERY = 60.0  # s
+HEAT_EVERY = 5.0  # s for which an estimate stands; the core takes a quarter of an hour to follow the pulse
 PAPER_REASON = "unlike the model's training data"
 
 HEAT_TEXTS: dict[StrainLevel, tuple[Severity, str]] = {
@@ -34,6 +34,7 @@ class Body:
 
     vitals: Wearer = field(default_factory=Wearer)
     heat: HeatStrain = field(default_factory=HeatStrain)
+    core_temp: float | None = None
     age: float | None = None
     saved_at: float = 0.0
 
@@ -46,7 +47,7 @@ class HealthView:
     seen: Observation
     features: tuple[float, ...] | None
     strain: StrainLevel | None
-    age: float | None
+    high_pulse: float  # the limit for the wearer's age
 
 
 class Health(Part):
@@ -55,13 +56,11 @@ class Health(Part):
         self._limits = limits
         self._settings = site.settings.health
         self._threshold = self._settings.threshold
-        self._high_pulse = float(self._settings.high_pulse)
-        self._calm_pulse, self._calm_skin = limits.calm["heart_rate"], limits.calm["body_temp"]
-        self._heat_model = site.models.heat
-        self._core_warning, self._core_critical = (
-            site.settings.heat.core_warning,
-            site.settings.heat.core_critical,
+        self._high_pulse, self._pulse_plus_age = (
+            float(self._settings.high_pulse),
+            self._settings.pulse_plus_age,
         )
+        self._calm_pulse, self._calm_skin = limits.calm["heart_rate"], limits.calm["body_temp"]
         self._paper = PaperRule(site) if self._settings.model == "paper" else None
         self._bodies = site.journal.shelf("bodies", Body)
 
@@ -99,37 +98,36 @@ class Health(Part):
 
     def observe(self, sample: Sample, air: LocalAir | None) -> HealthView:
         reading, values, body = sample.reading, sample.values, self._bodies.get(sample.wearer)
-        if body is None or reading.age or not body.saved_at <= reading.time < body.saved_at + SAVE_EVERY:
-            body = self._refresh_body(sample)
-        air_temp, humidity = (air.air_temp, air.humidity) if air else (None, None)
+        time, air_temp = reading.time, air.air_temp if air else None
+        if body is None or not body.saved_at <= time < body.saved_at + SAVE_EVERY:
+            body = self._save_body(sample.wearer, time)
+        body.age = reading.age or body.age
         seen = body.vitals.observe(
-            reading.time, values.get("heart_rate"), values.get("body_temp"), values.get("motion"), air_temp
+            time, values.get("heart_rate"), values.get("body_temp"), values.get("motion"), air_temp
         )
         sample.worn = seen.worn
 
-        strain = None
-        core = body.heat.update(self._heat_model, reading.time, seen.pulse, air_temp, humidity, body.age)
-        if core is not None:
-            reading.core_temp = floor(core * 1000.0 + 0.5) / 1000  # several times as fast as `round`
-            strain = body.heat.judge(core, self._core_warning, self._core_critical)
+        strain, estimated_at = None, body.heat.pulse_time
+        if estimated_at is None or not estimated_at <= time < estimated_at + HEAT_EVERY:
+            strain = self._estimate_heat(body, time, seen.pulse, air)
+        if seen.pulse is not None:
+            reading.core_temp = body.core_temp
         features = self._paper.features(sample, air) if self._paper else seen.features
-        return HealthView(body, seen, features, strain, body.age)
+        high_pulse = self._pulse_plus_age - round(body.age) if body.age else self._high_pulse
+        return HealthView(body, seen, features, strain, high_pulse)
 
     def judge(self, sample: Sample, view: HealthView, score: float | None) -> None:
         seen, device = view.seen, sample.device
         standing = self._book.standing[device.name]
         is_watched = standing or device.name in self._limits.excursions
-        if (pulse := seen.pulse) is not None:
-            (low, high), level = (
-                self._calm_pulse,
-                self._pulse_limit(view.age) if view.age else self._high_pulse,
-            )
-            if is_watched or pulse < low or pulse >= high or pulse >= level:
-                self._judge_pulse(sample, pulse, level)
-        if (skin := seen.skin) is not None:
-            low, high = self._calm_skin
-            if is_watched or skin < low or skin >= high:
-                self._limits.judge(sample, "body_temp", skin)
+        low, high = self._calm_pulse
+        if seen.pulse is not None and (
+            is_watched or not low <= seen.pulse < high or seen.pulse >= view.high_pulse
+        ):
+            self._judge_pulse(sample, seen.pulse, view.high_pulse)
+        low, high = self._calm_skin
+        if seen.skin is not None and (is_watched or not low <= seen.skin < high):
+            self._limits.judge(sample, "body_temp", seen.skin)
         if view.strain or (view.strain is not None and "heat" in standing):
             self._judge_heat(sample, view.strain)
         if not (seen.worn and device.worn):
@@ -145,15 +143,20 @@ class Health(Part):
         if is_abnormal != ("vitals" in standing):
             self._settle_anomaly(sample, view.body.vitals, score, is_abnormal)
 
-    def _refresh_body(self, sample: Sample) -> Body:
-        time, wearer = sample.reading.time, sample.wearer
-        body = self._bodies.get(wearer) or self._bodies.put(wearer, Body())
-        if not body.saved_at <= time < body.saved_at + SAVE_EVERY:
-            body.saved_at = time
-            body.age = self._site.roster.age_of(wearer, time) or body.age
-            self._bodies.touch(wearer)
-        body.age = sample.reading.age or body.age
+    def _save_body(self, wearer: str, time: float) -> Body:
+        body = self._bodies.put(wearer, self._bodies.get(wearer) or Body())
+        body.saved_at, body.age = time, self._site.roster.age_of(wearer, time) or body.age
         return body
+
+    def _estimate_heat(
+        self, body: Body, time: float, pulse: float | None, air: LocalAir | None
+    ) -> StrainLevel | None:
+        air_temp, humidity = (air.air_temp, air.humidity) if air else (None, None)
+        core = body.heat.update(self._site.models.heat, time, pulse, air_temp, humidity, body.age)
+        if core is None:
+            return None
+        body.core_temp, limits = round(core, 3), self._site.settings.heat
+        return body.heat.judge(core, limits.core_warning, limits.core_critical)
 
     def _settle_anomaly(self, sample: Sample, vitals: Wearer, score: float | None, is_abnormal: bool) -> None:
         name = sample.device.name
@@ -164,9 +167,6 @@ class Health(Part):
             self._book.report("vitals", name, notice)
         else:
             self._book.resolve("vitals", name, sample.reading.time)
-
-    def _pulse_limit(self, age: float) -> float:
-        return self._settings.pulse_plus_age - round(age)
 
     def _judge_pulse(self, sample: Sample, pulse: float, level: float) -> None:
         self._limits.judge(sample, "heart_rate", pulse)

@@ -80,17 +80,17 @@ class Writer:
     def _write_readings(self, readings: list[Reading]) -> set[tuple[str, int]]:
         numbered = set()
         cells_by_keys: defaultdict[tuple[str, ...], list[Any]] = defaultdict(list)
-        is_new, device_ids = self._stored.add, self._device_ids
+        is_new, device_ids, last_id = self._stored.add, self._device_ids, self._last_id
         for reading in readings:
             device, boot, seq = reading.device, reading.boot, reading.seq
             if boot is not None and seq is not None:
                 numbered.add((device, boot))
                 if not is_new(device, boot, seq):
                     continue
-            self._last_id += 1
+            last_id += 1
             cells = cells_by_keys[tuple(reading.values)]
             cells += (
-                self._last_id,
+                last_id,
                 floor(reading.time * 1000.0 + 0.5),
                 device_ids.get(device) or self._add_device(device),
                 boot,
@@ -101,6 +101,7 @@ class Writer:
                 reading.core_temp,
             )
             cells += reading.values.values()
+        self._last_id = last_id
         for keys, cells in cells_by_keys.items():
             for key in keys:
                 if key not in self._columns:
