@@ -32,8 +32,9 @@ def check(network: DynamicNetwork) -> list[Axiom]:
         changed = pyagrum.BayesNet(static)
         for name, table in tables.items():
             changed.cpt(slice_name(name, 0)).fillWith(table.ravel().tolist())
-        node = network.nodes[child]
-        return float(engine_for(changed).posterior(slice_name(child, 0))[node.states.index(node.worst)])
+        node, engine = network.nodes[child], engine_for(changed)
+        engine.addTarget(slice_name(child, 0))  # so that only its ancestors are worked through
+        return float(engine.posterior(slice_name(child, 0))[node.states.index(node.worst)])
 
     usual = {name: chance(name, {}) for name, node in network.nodes.items() if node.parents}
 
