@@ -120,6 +120,8 @@ def audit(
     if desk.json:
         print_json(lines)
         return
+    if not lines:
+        say("The audit trail has no such line.")
     rows = [
         (
             local_time(line.time),
