@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from gateway.store.reader import Reader, Selection, StoredReading
 
 
+NEVER_A_FORMULA = {float, int, type(None)}
+
+
 class What(StrEnum):
     READINGS = "readings"
     ALERTS = "alerts"
@@ -93,6 +96,6 @@ def _write_csv(rows: Iterable[Row], columns: list[str]) -> None:
     table = csv.writer(sys.stdout)
     table.writerow(columns)
     table.writerows(
-        [value if value is None or type(value) is float else cell(value) for value in map(row.get, columns)]
+        [value if type(value) in NEVER_A_FORMULA else cell(value) for value in map(row.get, columns)]
         for row in rows
     )
