@@ -8,6 +8,7 @@ MOST_BOOTS = 16
 MOST_RANGES = 100_000
 
 Ranges = list[list[int]]
+Boot = tuple[str, int]  # a device, and one of its starts
 
 
 class Sequences:

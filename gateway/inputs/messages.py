@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from operator import countOf
 
 from gateway.clocks import Clocks, Link
 from gateway.config.models import Models
@@ -12,7 +13,7 @@ from gateway.inputs.payloads import OverLimit, PayloadError, ReadingDecoder, eme
 from gateway.inputs.tally import Tally
 from gateway.mqtt.packets import Message
 from gateway.mqtt.topics import Topics
-from gateway.readings import LONGEST_NAME, Item, Reading
+from gateway.readings import LONGEST_NAME, Item, Reading, Tick
 
 SLICE = 256  # readings: a few milliseconds' work, after which an emergency gets its turn
 JUST_TAKEN = 10.0  # s; a queued reading with a `ts` this young still shows its device alive
@@ -45,18 +46,16 @@ class Intake:
         return [self._topics.device("+", "up"), self._topics.inspection, self._topics.probe]
 
     def slices(self, messages: list[Message]) -> Iterator[list[Item]]:
-        arrived, counts = round(time.time(), 3), self._tally.counts
+        arrived, counts, topics = round(time.time(), 3), self._tally.counts, self._topics
+        counts["messages"] += len(messages)
         items: list[Item] = []
         work = 0
         for topic, payload, _, retained in messages:
-            if topic == self._topics.probe:
-                if self._clocks.probe_returned(self._link, payload):
-                    self._past_the_queue = True
-                    items.append(self._clocks.now())
-                continue
-            counts["messages"] += 1
             try:
-                if topic == self._topics.inspection:
+                if topic == topics.probe:
+                    counts["messages"] -= 1
+                    items += self._tick(payload)
+                elif topic == topics.inspection:
                     items.append(decode_inspection(payload, arrived, retained, self._network))
                 else:
                     items += self._readings(topic, payload, arrived, retained)
@@ -64,10 +63,20 @@ class Intake:
                 self._note_bad(topic, error)
             work += len(payload) + MESSAGE_BYTES
             while len(items) >= SLICE or work > SLICE_BYTES:
-                yield items[:SLICE]
+                yield self._counted(items[:SLICE])
                 del items[:SLICE]
                 work = 0
-        yield items
+        yield self._counted(items)
+
+    def _tick(self, probe: bytes) -> list[Tick]:
+        if not self._clocks.probe_returned(self._link, probe):
+            return []
+        self._past_the_queue = True
+        return [self._clocks.now()]
+
+    def _counted(self, items: list[Item]) -> list[Item]:
+        self._tally.counts["readings"] += countOf(map(type, items), Reading)
+        return items
 
     def _readings(self, topic: str, payload: bytes, arrived: float, retained: bool) -> list[Reading]:
         device = Topics.device_of(topic)
@@ -82,7 +91,6 @@ class Intake:
             sent, readings = readings, self._allowance.thin(device, readings)
             if sent is not readings and (refused := len(sent) - len(readings)):
                 self._tally.refuse("rate", topic, f"over {self._allowance.rate:g} readings a second", refused)
-        self._tally.counts["readings"] += len(readings)
         for reading in readings:
             if retained or not self._past_the_queue:
                 reading.retained = retained

@@ -19,8 +19,8 @@ from gateway.mqtt.topics import Topics
 from gateway.outputs.confirmations import Confirmations
 from gateway.outputs.publisher import Publisher
 from gateway.readings import Item, Reading
+from gateway.sequences import Boot
 from gateway.store.recorder import Recorder
-from gateway.store.writer import Confirmed
 
 BATCH_EVERY = 0.25  # s; fewer, larger commits cost far less processor time and disk wear
 # Under MQTT 3.1.1 a broker sends only some 20 unacknowledged messages, so a long wait would throttle it.
@@ -42,6 +42,7 @@ class Links:
         publisher: Publisher,
         recorder: Recorder,
         admission: Admission,
+        confirmations: Confirmations,
     ) -> None:
         self.is_stopping = False
         self._judge = judge
@@ -51,7 +52,7 @@ class Links:
         self._recorder = recorder
         self._admission = admission
         self._topics = Topics(judge.settings.site)
-        self._confirmations = Confirmations(self._topics)
+        self._confirmations = confirmations
         self._readings_link: Connection | None = None
 
     async def run(self, broker: Address, may_connect: asyncio.Event) -> None:
@@ -63,7 +64,7 @@ class Links:
             group.create_task(stay_connected(broker, events, self._take_events))
             group.create_task(stay_connected(broker, readings, self._take_readings))
 
-    def confirm(self, stored: Confirmed) -> None:
+    def confirm(self, stored: set[Boot]) -> None:
         self._confirmations.add(stored)
         if self._readings_link:
             self._confirmations.send(self._readings_link)

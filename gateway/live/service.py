@@ -25,6 +25,7 @@ from gateway.live.parts import PARTS, Needs, RunningPart, prepare_parts
 from gateway.monitor.core import Monitor
 from gateway.mqtt.claim import Claimant
 from gateway.mqtt.topics import Topics
+from gateway.outputs.confirmations import Confirmations
 from gateway.outputs.publisher import Publisher
 from gateway.provisioning.registry import Registry
 from gateway.readings import Inspection, Reading
@@ -63,7 +64,10 @@ class Gateway:
         )
         known = ledger.shelves["devices"], ledger.shelves["areas"], Registry(folder).has
         admission = Admission(*known, self.tally)
-        self._links = Links(self._judge, self.clocks, self.tally, self._publisher, self._recorder, admission)
+        confirmations = Confirmations(self._topics, self._writer.stored_ranges)
+        self._links = Links(
+            self._judge, self.clocks, self.tally, self._publisher, self._recorder, admission, confirmations
+        )
         host, needs = self._host(), prepare_parts(settings)
         self._parts = [RunningPart(name, host, needs, self.watchers) for name in PARTS]
         self._tell_followers()
@@ -165,7 +169,6 @@ class Gateway:
             elif self.clocks.is_healthy:
                 self.report_trouble("broker", None)
             self._save_progress()
-            self._links.confirm({})
             is_starting = not self.is_healthy and time.monotonic() - began < PROBE_EVERY
             await asyncio.sleep(FIRST_PROBE_EVERY if is_starting else PROBE_EVERY)
 

@@ -2,37 +2,38 @@
 
 import time
 from collections import deque
+from collections.abc import Callable
 
 from pydantic_core import to_json
 
 from gateway.mqtt.connection import Connection
 from gateway.mqtt.topics import Topics
 from gateway.readings import Reading
-from gateway.store.writer import Confirmed
+from gateway.sequences import Boot, Ranges
 
 # Each confirmation covers all before it, so one every few seconds does for a device that reports faster.
 AT_MOST_EVERY = 5.0  # s
+MOST_RANGES = 64  # the newest, so that a confirmation fits a tag's memory
 CONFIRMATION = b'{"type":"confirm","boot":%d,"seq":%s,"now":%d}'
-
-Boot = tuple[str, int]  # a device, and one of its starts
 
 
 class Confirmations:
     """The work goes with the readings stored, and not with the number of devices."""
 
-    def __init__(self, topics: Topics) -> None:
+    def __init__(self, topics: Topics, stored_ranges: Callable[[str, int], Ranges]) -> None:
         self._topics = topics
-        self._owed: Confirmed = {}
+        self._stored_ranges = stored_ranges
+        self._owed: set[Boot] = set()
         self._ready: set[Boot] = set()
         self._resting: set[Boot] = set()
         self._rounds: deque[tuple[float, set[Boot]]] = deque()  # when each lot began to rest
         self._awaited: dict[Boot, int] = {}
 
-    def add(self, stored: Confirmed) -> None:
+    def add(self, stored: set[Boot]) -> None:
         self._owed |= stored
-        self._ready |= set(stored) - self._resting
-        for boot in self._awaited.keys() & stored.keys():
-            if any(first <= self._awaited[boot] <= last for first, last in stored[boot]):
+        self._ready |= stored - self._resting
+        for boot in self._awaited.keys() & stored:
+            if any(first <= self._awaited[boot] <= last for first, last in self._stored_ranges(*boot)):
                 del self._awaited[boot]
                 self._ready.add(boot)
 
@@ -46,14 +47,15 @@ class Confirmations:
         while self._rounds and now - self._rounds[0][0] >= AT_MOST_EVERY:
             _, rested = self._rounds.popleft()
             self._resting -= rested
-            self._ready |= self._owed.keys() & rested
+            self._ready |= self._owed & rested
         if self._ready and not connection.is_busy:
             ready, self._ready = self._ready, set()
+            self._owed -= ready
             self._resting |= ready
             self._rounds.append((now, ready))
             connection.publish_all(self._confirmation(boot, wall_clock) for boot in ready)
 
     def _confirmation(self, boot: Boot, wall_clock: int) -> tuple[str, bytes]:
         device, number = boot
-        ranges = to_json(self._owed.pop(boot))
+        ranges = to_json(self._stored_ranges(device, number)[-MOST_RANGES:])
         return self._topics.device(device, "down"), CONFIRMATION % (number, ranges, wall_clock)

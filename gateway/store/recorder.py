@@ -11,9 +11,10 @@ from typing import NoReturn
 
 from gateway.changes import Changes
 from gateway.errors import InputError
+from gateway.sequences import Boot
 from gateway.store.salvage import set_aside
 from gateway.store.schema import is_damage
-from gateway.store.writer import Confirmed, Writer
+from gateway.store.writer import Writer
 
 log = logging.getLogger(__name__)
 
@@ -28,10 +29,12 @@ MOST_HELD_ENTRIES = 50_000
 
 
 class Recorder:
+    """`on_stored` is called after each commit, also an empty one, and always while the writer is at rest."""
+
     def __init__(
         self,
         writer: Writer,
-        on_stored: Callable[[Confirmed], None],
+        on_stored: Callable[[set[Boot]], None],
         on_trouble: Callable[[str | None], None],
         on_renewed: Callable[[], None],
     ) -> None:
@@ -101,25 +104,26 @@ class Recorder:
         batch, self._pending = self._pending, Changes()
         self._committing, self._acknowledgements = self._acknowledgements, []
         self._progressed.set()
-        if batch.readings or batch.entries or batch.documents or self._is_damaged:
-            try:
-                self._on_stored(await self._write(batch))
-            except (sqlite3.Error, OSError, InputError) as error:
-                if is_damage(error):
-                    self.note_damage(str(error))
-                batch, self._pending = self._pending, batch
-                self._fail(str(error))
-                self.add(batch)
-                await asyncio.sleep(RETRY_AFTER)
-                self._wanted.set()
-                return
-            if self._failing:
-                self._failing = False
-                log.info("The record is being written again; %d readings were dropped", self.dropped)
-                self._on_trouble(None)
+        is_needed = batch.readings or batch.entries or batch.documents or self._is_damaged or self._failing
+        try:
+            stored = await self._write(batch) if is_needed else set()
+        except (sqlite3.Error, OSError, InputError) as error:
+            if is_damage(error):
+                self.note_damage(str(error))
+            batch, self._pending = self._pending, batch
+            self._fail(str(error))
+            self.add(batch)
+            await asyncio.sleep(RETRY_AFTER)
+            self._wanted.set()
+            return
+        self._on_stored(stored)
+        if self._failing:
+            self._failing = False
+            log.info("The record is being written again; %d readings were dropped", self.dropped)
+            self._on_trouble(None)
         self._release(self._committing)
 
-    async def _write(self, batch: Changes) -> Confirmed:
+    async def _write(self, batch: Changes) -> set[Boot]:
         loop = asyncio.get_running_loop()
         stalled = loop.call_later(STALLED_AFTER, self._fail, "a write is taking too long")
         try:

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 
 from gateway.changes import Changes, Documents
 from gateway.readings import Reading
-from gateway.sequences import Ranges
+from gateway.sequences import Boot, Ranges
 from gateway.store import index
 from gateway.store.schema import (
     CACHED_STATEMENTS,
@@ -27,10 +27,7 @@ from gateway.store.sequences import load_sequences
 # themselves say which numbers are stored, in the very transaction that stores them.
 CHECKPOINT_EVERY = 50_000
 MOST_ROWS_A_STATEMENT = 256
-MOST_RANGES_CONFIRMED = 64  # the newest, so that a confirmation fits a tag's memory
 NULL = nan  # which SQLite stores as NULL, and Python binds ten times as fast as None
-
-Confirmed = dict[tuple[str, int], Ranges]
 
 
 class Writer:
@@ -48,8 +45,8 @@ class Writer:
         old.close()
         self._loaded = False
 
-    def commit(self, changes: Changes) -> Confirmed:
-        """Store all of `changes` or nothing. Gives the stored ranges of each device and boot in them."""
+    def commit(self, changes: Changes) -> set[Boot]:
+        """Store all of `changes` or nothing. Says whose numbered readings were in them."""
         with transaction(self._database):
             if not self._loaded:
                 self._load()
@@ -61,12 +58,12 @@ class Writer:
             self._insert("INSERT INTO journal", 4, [*chain.from_iterable(entries)])
             self._write_documents(changes.documents | self._checkpoint())
         self._loaded = True
-        boots = self._stored.boots
-        return {
-            (device, boot): [span.copy() for span in boots[device][boot][-MOST_RANGES_CONFIRMED:]]
-            for device, boot in numbered
-            if boot in boots[device]
-        }
+        return numbered
+
+    def stored_ranges(self, device: str, boot: int) -> Ranges:
+        """Ask only after a commit has succeeded, and before the next begins."""
+        assert self._loaded, "this would confirm what is not stored"
+        return self._stored.boots.get(device, {}).get(boot, [])
 
     def _load(self) -> None:
         database = self._database
@@ -77,7 +74,7 @@ class Writer:
         self._checkpoint_id = min(saved, index.indexed(database))
         self._unsaved = set(self._stored.boots)
 
-    def _write_readings(self, readings: list[Reading]) -> set[tuple[str, int]]:
+    def _write_readings(self, readings: list[Reading]) -> set[Boot]:
         numbered = set()
         cells_by_keys: defaultdict[tuple[str, ...], list[Any]] = defaultdict(list)
         is_new, device_ids, last_id = self._stored.add, self._device_ids, self._last_id

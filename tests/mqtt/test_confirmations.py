@@ -10,13 +10,13 @@ from tests.servers import HOST, Mosquitto
 
 async def test_confirmations_are_spaced_out_but_an_emergency_has_its_own_at_once(mosquitto, monkeypatch):
     monkeypatch.setattr(module, "AT_MOST_EVERY", 3600)
-    confirmations = module.Confirmations(Topics("main"))
+    confirmations = module.Confirmations(Topics("main"), lambda *_: [[0, stored]])
     async with connect(Address(HOST, mosquitto.port)) as connection:
         await connection.subscribe("tunnel/main/devices/w1/down")
         for stored in range(5):
             if stored == 1:  # it has arrived, but earlier commits are still under way
                 confirmations.hurry(Reading("w1", 0, 0, {"sos": True}, boot=7, seq=3))
-            confirmations.add({("w1", 7): [[0, stored]]})
+            confirmations.add({("w1", 7)})
             confirmations.send(connection)
         connection.publish("tunnel/main/devices/w1/down", '{"seq": "end"}')
 
@@ -29,12 +29,13 @@ async def test_confirmations_are_spaced_out_but_an_emergency_has_its_own_at_once
 
 async def test_every_device_gets_its_last_confirmation_through_a_narrow_window(tmp_path, monkeypatch):
     monkeypatch.setattr(module, "AT_MOST_EVERY", 0.05)
-    confirmations, devices = module.Confirmations(Topics("main")), [f"w{number}" for number in range(300)]
+    confirmations = module.Confirmations(Topics("main"), lambda *_: [[0, stored]])
+    devices = [f"w{number}" for number in range(300)]
     with Mosquitto(tmp_path, "max_inflight_messages 20") as broker:
         async with connect(Address(HOST, broker.port)) as connection:
             await connection.subscribe("tunnel/main/devices/+/down", "tick")
-            for stored in range(3):
-                confirmations.add({(device, 7): [[0, stored]] for device in devices})
+            for stored in range(3):  # noqa: B007 - the ranges follow it
+                confirmations.add({(device, 7) for device in devices})
                 confirmations.send(connection)
 
             latest = {}

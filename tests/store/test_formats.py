@@ -44,7 +44,8 @@ def test_a_stored_record_opens_with_nothing_lost(tmp_path, number):
         saved = monitor.save_everything().documents
         pulse = [Reading("w1", START + 70, START, {"heart_rate": 99.0}, 7, seq) for seq in (6, 7)]
         changes = monitor.process([*pulse, Tick(START + 70, START + 70, 0)])
-        assert writer.commit(changes) == {("w1", 7): [[0, 7]]}
+        writer.commit(changes)
+        assert writer.stored_ranges("w1", 7) == [[0, 7]]
     let_pass(tmp_path, 40)
 
     for shelf in shelves.keys() - NOT_THE_MONITORS:

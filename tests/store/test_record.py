@@ -40,10 +40,10 @@ def test_a_number_is_stored_once_across_restarts(tmp_path, monkeypatch, checkpoi
     monkeypatch.setattr(writer, "CHECKPOINT_EVERY", checkpoint_every)
     for numbers in [(41, 0, 1, 0), (1, 2), (41, 2, 3)]:
         with closing(Writer(tmp_path)) as record:
-            confirmed = record.commit(batch(*numbers))
+            record.commit(batch(*numbers))
 
     assert stored(tmp_path) == [41, 0, 1, 2, 3]
-    assert confirmed == {("w1", 7): [[0, 3], [41, 41]]}
+    assert record.stored_ranges("w1", 7) == [[0, 3], [41, 41]]
 
 
 def test_a_commit_that_fails_leaves_nothing_and_can_be_repeated(record, tmp_path):
@@ -52,10 +52,13 @@ def test_a_commit_that_fails_leaves_nothing_and_can_be_repeated(record, tmp_path
     with pytest.raises(sqlite3.IntegrityError):
         record.commit(changes)
     assert stored(tmp_path) == []
+    with pytest.raises(AssertionError, match="not stored"):
+        record.stored_ranges("new", 7)
 
     changes.entries.pop()
 
-    assert record.commit(changes) == {("new", 7): [[0, 1]]}
+    assert record.commit(changes) == {("new", 7)}
+    assert record.stored_ranges("new", 7) == [[0, 1]]
     assert stored(tmp_path) == [0, 1]
 
 
@@ -110,5 +113,5 @@ async def test_a_failing_disk_holds_only_the_newest_and_confirms_only_what_it_st
 
     assert await troubles.get() is None
     assert (stored(tmp_path), recording.dropped) == ([7, 8, 9], 7)
-    assert confirmed == [{("w1", 7): [[7, 9]]}]
+    assert (confirmed[0], record.stored_ranges("w1", 7)) == ({("w1", 7)}, [[7, 9]])
     running.cancel()

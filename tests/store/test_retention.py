@@ -152,7 +152,9 @@ def test_a_deleted_reading_that_is_sent_again_is_confirmed_and_not_stored(tmp_pa
         let_pass(tmp_path, 8)
         writer.commit(Changes(minutes([4])))
 
-    assert store(tmp_path, minutes(range(5))) == {("w1", 7): [[0, 4]]}
+    with closing(Writer(tmp_path)) as writer:
+        assert writer.commit(Changes(minutes(range(5)))) == {("w1", 7)}
+        assert writer.stored_ranges("w1", 7) == [[0, 4]]
     assert kept(tmp_path) == [2, 4]
 
 

@@ -65,8 +65,8 @@ def test_no_number_that_an_output_has_passed_is_given_again(record):
 
     assert assert_watching(start(record.parent)) > last
     with closing(Writer(record.parent)) as writer:
-        confirmed = writer.commit(Changes([Reading("w1", START, START, {}, 7, seq) for seq in (6, 7)]))
-    assert confirmed == {("w1", 7): [[0, 7]]}
+        writer.commit(Changes([Reading("w1", START, START, {}, 7, seq) for seq in (6, 7)]))
+    assert writer.stored_ranges("w1", 7) == [[0, 7]]
     assert query(record.parent, "SELECT seq, id > 15 FROM readings") == [(7, True)]
 
 
