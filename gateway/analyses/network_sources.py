@@ -17,7 +17,7 @@ from detector.network.records import Records
 from gateway.analyses.mistakes import blaming
 from gateway.analyses.numeric_columns import NAMING
 from gateway.errors import InputError, explain
-from gateway.inputs.cells import YES_OR_NO, state_meant
+from gateway.inputs.cells import YES_OR_NO, folded, state_meant
 from gateway.inputs.tables import Table, ignoring, read_table
 from gateway.outputs.spreadsheets import open_to_write
 
@@ -212,9 +212,9 @@ def _states_as_written(table: Table, column: str) -> list[str | None]:
 
 
 def _words(table: Table, column: str) -> list[str | None]:
-    """In lower case, and with one spelling for each whole number."""
+    """With one spelling for each word, and for each whole number."""
     texts = table.texts(column)
-    words = {text: text and re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", text.casefold()) for text in set(texts)}
+    words = {text: text and re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", folded(text)) for text in set(texts)}
     return [words[text] for text in texts]
 
 

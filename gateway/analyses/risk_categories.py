@@ -7,6 +7,7 @@ import numpy as np
 
 from detector.arrays import Floats
 from gateway.analyses.numeric_columns import NAMING, matrix
+from gateway.inputs.cells import folded
 from gateway.inputs.tables import Table
 
 MOST_WORDS = 8
@@ -38,7 +39,7 @@ def read_values(table: Table, names: Sequence[str]) -> Floats:
     values = np.empty((len(table), len(names)))
     for at, (column, word) in enumerate(parts):
         if word:
-            known = {each: float(each == word) for source, each in parts if source == column}
+            known = {folded(each): float(each == word) for source, each in parts if source == column}
             values[:, at] = [known.get(cell, np.nan) for cell in _words(table, column)]
         else:
             values[:, [at]] = matrix(table, [column])
@@ -51,4 +52,4 @@ def _split(name: str) -> tuple[str, str]:
 
 
 def _words(table: Table, column: str) -> list[str]:
-    return [(text or "").casefold() for text in table.texts(column)]
+    return [folded(text or "") for text in table.texts(column)]

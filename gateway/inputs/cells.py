@@ -98,13 +98,22 @@ def _flag(cell: str) -> bool:
     return word in TRUE
 
 
+def folded(text: str) -> str:
+    """One spelling for all the ways of typing a state or a category.
+
+    >>> folded(" Ｓoft  Clay.")
+    'soft clay'
+    """
+    return " ".join(unicodedata.normalize("NFKC", text).split()).casefold().removesuffix(".")
+
+
 def state_meant(text: str, states: Sequence[str]) -> str | None:
-    """In any letter case, and with any word for yes or no standing for any other.
+    """However it is typed, and with any word for yes or no standing for any other.
 
     >>> state_meant("Low ", ["low", "high"]), state_meant("yes", ["TRUE", "FALSE"])
     ('low', 'TRUE')
     """
-    word, spelt = text.strip().casefold(), {state.casefold(): state for state in states}
+    word, spelt = folded(text), {folded(state): state for state in states}
     if word in spelt or word not in YES_OR_NO:
         return spelt.get(word)
     return next((state for each, state in spelt.items() if YES_OR_NO.get(each) == YES_OR_NO[word]), None)

@@ -205,3 +205,11 @@ def test_a_broken_bif_file_exits_2_with_its_line(tmp_path):
 def test_a_mistake_in_the_records_is_named(tmp_path, columns, message):
     with pytest.raises(InputError, match=message):
         output_of("network", "learn", write_sheet(tmp_path / "r.csv", columns), "--out", tmp_path / "n.json")
+
+
+def test_a_state_is_one_however_it_is_typed(tmp_path):
+    sheet = write_sheet(tmp_path / "r.csv", {"rock": ["soft", "Ｓoft", "soft.", "hard"], "slip": "yyyn"})
+
+    (coupling,) = result_of("network", "coupling", sheet)
+
+    assert coupling["chance_bits"] == pytest.approx(1 / (8 * np.log(2)))  # as of two states each

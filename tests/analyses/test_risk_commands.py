@@ -82,7 +82,7 @@ def test_a_column_of_words_is_learnt_unless_it_repeats_the_level(tmp_path):
         tmp_path / "c.csv", {"stress": STRESS, "rock": rock, "verdict": verdict, "level": levels}
     )
     output_of("risk", "train", sheet, "--out", tmp_path / "m.json")
-    new = write_sheet(tmp_path / "new.csv", {"stress": [0.9] * 3, "rock": ["SHALE", "granite", "chalk"]})
+    new = write_sheet(tmp_path / "new.csv", {"stress": [0.9] * 3, "rock": ["ＳHALE", "granite.", "chalk"]})
 
     shale, granite, chalk = result_of("risk", "predict", new, "--model", tmp_path / "m.json")
 
