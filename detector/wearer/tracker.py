@@ -31,6 +31,9 @@ EFFORT_EXPLAINS = 0.75
 WORKING_EFFORT = 0.5
 """From this effort on the wearer is working, and their pulse says nothing about their resting one."""
 
+RESTED = 0.02
+"""Fatigue stays under this until the wearer has worked for some three minutes."""
+
 LEAST_WELL_PULSE, MOST_WELL_PULSE = 45.0, 150.0
 """A pulse that vanishes from outside this range may have failed, so the tag is never taken to be off."""
 
@@ -184,12 +187,14 @@ class Wearer:
     def _may_learn(self, baseline: Baseline, *, excused: bool) -> bool:
         """Whether the minute that has ended may move a baseline.
 
-        An abnormal one may in two cases: there was no baseline to judge it by, or it is `excused`,
-        since an old alarm about values that are ordinary for people at large means a wrong baseline.
+        An abnormal one may in two cases. It is `excused`, since an old alarm about values that are
+        ordinary for people at large means a wrong baseline. Or there was no baseline to judge it by,
+        and it does not come straight after work, as a collapse would.
         """
         if self.held_this_minute:
             return False
-        return not self.abnormal_this_minute or excused or (baseline.usual is None and not self.alarm.raised)
+        is_first_sight = baseline.usual is None and not self.alarm.raised and self.effort.fatigue < RESTED
+        return not self.abnormal_this_minute or excused or is_first_sight
 
     def _put_on(self) -> None:
         """A resting pulse is the person's and is kept. Skin temperature depends on the day and the strap."""

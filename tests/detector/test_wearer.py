@@ -131,6 +131,21 @@ def test_a_pulse_that_stays_high_after_work_alarms():
     assert shift.live(12, pulse=150)[-1]
 
 
+@pytest.mark.parametrize("every", [1, 10, 60])
+@pytest.mark.parametrize("minutes_of_work", [3, 5, 8, 20, 120])
+def test_a_faint_at_work_does_not_become_the_usual_pulse_of_one_never_seen_at_rest(every, minutes_of_work):
+    shift = Shift(every)
+    shift.live(minutes_of_work, pulse=105, motion=WORK)
+    assert all(shift.live(10, pulse=44)[240 // every :])
+
+
+def test_an_athlete_who_walks_in_and_sits_down_is_learned_without_an_alarm():
+    shift = Shift()
+    assert not any(
+        shift.live(5, pulse=85, motion=WORK) + shift.live(4, pulse=(85, 50)) + shift.live(60, pulse=50)
+    )
+
+
 def test_work_does_not_explain_a_collapsing_pulse():
     shift = Shift()
     shift.live(20, pulse=130, motion=WORK)
