@@ -17,11 +17,10 @@ from gateway.commands import Close
 from gateway.config.models import load_models
 from gateway.config.settings import Settings
 from gateway.config.storage import Storage
+from gateway.durations import DAY, HOUR, MINUTE
 from gateway.monitor.core import Monitor
 from gateway.readings import Item, Reading, Tick
 from gateway.store.reader import Reader
-from gateway.store.retention import DAY
-from gateway.store.rollups import HOUR, MINUTE
 from gateway.store.schema import FILE_NAME
 from gateway.store.upkeep import GB, Upkeep
 from gateway.store.writer import Writer

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from gateway.durations import DAY
+
 # A device's `ts` is believed from 30 days behind the gateway's clock to a minute ahead of it.
 MOST_AHEAD = 60.0
-MOST_BEHIND = 30 * 86_400.0
+MOST_BEHIND = 30 * DAY
 # Names are stored and repeated in every alert, so they are bounded.
 LONGEST_NAME = 128
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from detector.risk.indexes import INDEXES
 from gateway.config.models import Models
 from gateway.config.settings import Settings
+from gateway.durations import DAY
 from gateway.inputs.headers import ALIASES, check_units
 from gateway.inputs.inspections import sort_out
 from gateway.inputs.tables import Table, read_table
@@ -18,7 +19,6 @@ from gateway.readings import LONGEST_NAME, Inspection, Reading
 T = TypeVar("T")
 Row = Callable[[int], Reading | Inspection]
 
-DAY = 86_400.0
 LAST_TIME = 32_503_680_000  # the year 3000
 
 
@@ -96,10 +96,12 @@ def _readings(table: Table, times: list[float], measured: list[str]) -> Row:
             raise table.error(row, "age", "is not a worker's age in years")
 
     def reading(row: int) -> Reading:
-        values = {key: column[row] for key, column in columns if column[row] is not None}
-        made = Reading(
-            devices[row], times[row], times[row], values, area=areas[row], stamped=True, age=ages[row]
-        )
+        values = {}
+        for key, column in columns:
+            if (cell := column[row]) is not None:
+                values[key] = cell
+        made = Reading(devices[row], times[row], times[row], values)
+        made.area, made.stamped, made.age = areas[row], True, ages[row]
         boot, seq = boots[row], seqs[row]
         if boot is not None and seq is not None and isfinite(boot + seq):
             made.boot, made.seq = int(boot), int(seq)

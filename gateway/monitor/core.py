@@ -222,4 +222,5 @@ def _scores(model: OneClassModel, views: Sequence[AirView | HealthView]) -> Iter
     if not (rows := [view.features for view in views if view.features]):
         return iter(())
     cells = np.fromiter(chain.from_iterable(rows), float)  # twice as fast as from rows
-    return iter(model.score(cells.reshape(len(rows), -1)).tolist())
+    scores: list[float] = model.score(cells.reshape(len(rows), -1)).tolist()
+    return iter(scores)

@@ -13,6 +13,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from pydantic_core import from_json, to_json
 
+from gateway.durations import MINUTE
 from gateway.outputs.spreadsheets import as_text
 from gateway.readings import iso
 from gateway.store import in_force
@@ -20,7 +21,7 @@ from gateway.store.files import new_file
 from gateway.store.history import tag_history
 from gateway.store.holds import Hold
 from gateway.store.reader import Reader, Selection
-from gateway.store.rollups import MINUTE, SPANS_A_BLOCK, rolled_keys
+from gateway.store.rollups import SPANS_A_BLOCK, rolled_keys
 
 Row = Sequence[Any]
 JOURNAL = ("action", "inspection", "assessment", "crossing")

@@ -9,15 +9,15 @@ from collections.abc import Generator
 from math import ceil
 
 from gateway.config.settings import Settings
+from gateway.durations import DAY, HOUR, MINUTE
 from gateway.store import rollups
 from gateway.store.cursors import read_cursor, write_cursor
-from gateway.store.rollups import HOUR, MINUTE, SPANS_A_BLOCK
+from gateway.store.rollups import SPANS_A_BLOCK
 from gateway.store.schema import last_reading, quantity_columns, transaction
 from gateway.store.sequences import save_sequences
 
 Steps = Generator[None, None, None]  # between two steps the record is free
 
-DAY = 24 * HOUR
 MARK_EVERY = 600  # s
 AROUND_ALERTS = 10  # minutes on each side
 ROWS_A_STEP = 4000

@@ -5,11 +5,11 @@ Counts and sums add, so a late reading joins its own minute whenever it comes.
 
 import sqlite3
 
+from gateway.durations import HOUR, MINUTE
 from gateway.quantities import EMERGENCY_FLAGS
 from gateway.store.cursors import read_cursor, write_cursor
 from gateway.store.schema import last_reading, quantity_columns, transaction
 
-MINUTE, HOUR = 60, 3600
 SPANS_A_BLOCK = 60
 CURSOR = "rollups"
 READINGS_A_STEP = 100_000

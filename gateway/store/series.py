@@ -9,11 +9,12 @@ from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
+from gateway.durations import HOUR, MINUTE
 from gateway.errors import InputError
 from gateway.store import index
 from gateway.store.cursors import read_cursor
 from gateway.store.reader import Reader
-from gateway.store.rollups import CURSOR, HOUR, MINUTE, PARTS, SPANS_A_BLOCK, measured_keys, rolled_keys
+from gateway.store.rollups import CURSOR, PARTS, SPANS_A_BLOCK, measured_keys, rolled_keys
 from gateway.store.schema import transaction
 
 # The longest periods, in seconds, that are drawn from raw readings and from minutes.

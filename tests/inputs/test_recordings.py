@@ -2,8 +2,9 @@ import pytest
 
 from gateway.config.models import load_models
 from gateway.config.settings import Settings
+from gateway.durations import DAY
 from gateway.errors import InputError
-from gateway.inputs.recordings import DAY, read_recording
+from gateway.inputs.recordings import read_recording
 
 SETTINGS = Settings()
 MODELS = load_models(SETTINGS)

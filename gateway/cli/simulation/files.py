@@ -11,8 +11,9 @@ from gateway.address import Address
 from gateway.cli.simulation.pace import Pace, head_start
 from gateway.cli.simulation.uplink import open_uplink
 from gateway.cli.terminal import notify, progress
+from gateway.durations import DAY
 from gateway.errors import InputError
-from gateway.inputs.recordings import DAY, Recording
+from gateway.inputs.recordings import Recording
 from gateway.mqtt.topics import Topics
 from gateway.readings import MOST_BEHIND, Inspection, Reading
 from simulators.outputs import Json

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import Self
 
+from gateway.durations import HOUR
 from gateway.events import Severity
 from gateway.monitor.devices import Device, Sample
 from gateway.monitor.notices import WHOLE_AREA, Notice, duration, is_worse
@@ -17,7 +18,6 @@ BATTERY_RESERVE = 5.0  # %; also how far it must recover
 MOST_CHARGE_ASKED = 90.0  # %, so that a full battery always passes
 NODE_BATTERY_LOW = 15.0  # %
 REVIEW_EVERY = 30.0  # s
-HOUR = 3600.0
 
 
 @dataclass(slots=True)
