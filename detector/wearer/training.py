@@ -1,6 +1,6 @@
 """Fitting the vital-sign SVM to recordings of healthy people. The live gateway never imports this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from math import hypot, isnan, sqrt
 
 import numpy as np
@@ -33,17 +33,11 @@ USUAL = np.zeros((1, len(FEATURES)))
 """The row of a wearer at their usual values, which scores 0."""
 
 
-def train(people: Mapping[str, Sequence[Floats]], *, data: str, seed: int = 0) -> OneClassModel:
-    """Fit a model to each person's recordings. `data` says in a sentence what they are.
+def feature_rows(recording: Floats) -> Floats:
+    """The rows that the tracker gives for a recording when every reading is taken as normal.
 
     A recording has the columns time, heart rate, skin temperature and motion, with NaN for no value.
     """
-    rows = {person: np.concatenate([feature_rows(one) for one in many]) for person, many in people.items()}
-    return fit(rows, data=data, seed=seed)
-
-
-def feature_rows(recording: Floats) -> Floats:
-    """The rows that the tracker gives for a recording when every reading is taken as normal."""
     wearer = Wearer()
     rows = []
     for time, *values in recording.tolist():
@@ -55,7 +49,7 @@ def feature_rows(recording: Floats) -> Floats:
 
 
 def fit(people: Mapping[str, Floats], *, data: str, seed: int = 0) -> OneClassModel:
-    """Fit a model to each person's `feature_rows`.
+    """Fit a model to each person's `feature_rows`. `data` says in a sentence what they are.
 
     Everyone helps to set the boundary, through an SVM that has not seen them. Each person counts once:
     a quantile of the pooled rows would be decided by the one or two noisiest wrists.

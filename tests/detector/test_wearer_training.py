@@ -3,7 +3,7 @@ import pytest
 
 from detector.one_class import THRESHOLD
 from detector.wearer import FEATURES
-from detector.wearer.training import feature_rows, train
+from detector.wearer.training import feature_rows, fit
 
 
 def recording(seed, wander=6.0):
@@ -16,11 +16,11 @@ def recording(seed, wander=6.0):
 
 
 def people(count):
-    return {f"person {seed}": [recording(seed)] for seed in range(count)}
+    return {f"person {seed}": feature_rows(recording(seed)) for seed in range(count)}
 
 
 def test_the_model_accepts_a_new_healthy_person_and_flags_each_kind_of_departure():
-    model = train(people(8), data="synthetic")
+    model = fit(people(8), data="synthetic")
     assert model.features == FEATURES
     assert len(model.weights) <= 100
     assert (model.score(feature_rows(recording(99))) > THRESHOLD).mean() < 0.05
@@ -29,12 +29,12 @@ def test_the_model_accepts_a_new_healthy_person_and_flags_each_kind_of_departure
 
 
 def test_one_noisy_wrist_does_not_blunt_the_model():
-    model = train({**people(8), "noisy": [recording(8, wander=30)]}, data="synthetic")
+    model = fit({**people(8), "noisy": feature_rows(recording(8, wander=30))}, data="synthetic")
     assert model.score([[35, 0]]) > THRESHOLD
 
 
 def test_training_is_repeatable():
-    assert train(people(4), data="synthetic") == train(people(4), data="synthetic")
+    assert fit(people(4), data="synthetic") == fit(people(4), data="synthetic")
 
 
 def test_missing_values_give_finite_rows():
@@ -47,4 +47,4 @@ def test_missing_values_give_finite_rows():
 
 def test_too_few_people_are_refused():
     with pytest.raises(ValueError, match="4 people, not 3"):
-        train({**people(3), "brief": [recording(3)[:5]]}, data="synthetic")
+        fit({**people(3), "brief": feature_rows(recording(3)[:5])}, data="synthetic")
