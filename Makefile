@@ -21,8 +21,10 @@ test: .venv/.dev servers
 	$(BIN)/lint-imports
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist worksteal
 
+# `python -m benchmarks --help` lists the others.
+NAMES ?= gateway replay models startup store
 bench: .venv/.dev servers
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(NAMES)
 
 chaos: .venv/.dev servers
 	$(BIN)/python -m tests.chaos

@@ -7,7 +7,7 @@ from benchmarks.gateway.load import Script
 from benchmarks.gateway.ours import tunnelguard
 from benchmarks.report import Table, in_turns
 
-MESSAGES, SIZE = 2000, 100
+MESSAGES, SIZE = 6000, 100
 
 
 def run(options: Namespace) -> Iterator[Table]:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Iterator
 
-from benchmarks.gateway.comparison import compare
+from benchmarks.gateway.comparison import compare, flood, once_a_second, steady
 from benchmarks.gateway.load import Script
 from benchmarks.gateway.ours import tunnelguard
 from benchmarks.report import Table
@@ -17,5 +17,6 @@ def run(options: Namespace) -> Iterator[Table]:
         contenders = {f"{devices:,} devices": (site, Script(devices)) for devices, site in sites.items()}
         for contender, script in contenders.values():
             contender.warm_up_quickly(script)
-        table = compare(f"{GROWTH} times the devices", contenders, options.rounds)
+        steps = once_a_second(seconds=6) | steady(seconds=15) | flood(150_000)
+        table = compare(f"{GROWTH} times the devices", contenders, steps, options.rounds)
     yield table

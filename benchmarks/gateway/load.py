@@ -61,7 +61,10 @@ class Script:
         return packets
 
     def _reading(self, report: crew.Report) -> dict[str, float]:
-        return {"ts": self._time_of(report.seq), "boot": report.boot, "seq": report.seq} | report.values
+        # Tags are switched on at different moments, which spreads the work that each causes once a minute.
+        head_start = report.boot % 60 if report.seq == 0 else 0
+        ts = self._time_of(report.seq) - head_start
+        return {"ts": ts, "boot": report.boot, "seq": report.seq} | report.values
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Iterator
 
-from benchmarks.gateway.comparison import compare
+from benchmarks.gateway.comparison import compare, flood, steady
 from benchmarks.gateway.load import STEADY_RATE, WARM_UP, Script
 from benchmarks.gateway.node_red import VERSION, node_red
 from benchmarks.gateway.ours import tunnelguard
@@ -19,5 +19,6 @@ def run(options: Namespace) -> Iterator[Table]:
         # At the steady rate, since a burst would swell Node-RED's heap for good.
         for contender, script in contenders.values():
             contender.take(script.singles(options.devices * WARM_UP), STEADY_RATE)
-        table = compare(f"{options.devices:,} wearables", contenders, options.rounds)
+        steps = steady(seconds=10) | flood(50_000)
+        table = compare(f"{options.devices:,} wearables", contenders, steps, options.rounds)
     yield table
