@@ -7,7 +7,7 @@ from gateway.durations import DAY
 
 # A device's `ts` is believed from 30 days behind the gateway's clock to a minute ahead of it.
 MOST_AHEAD = 60.0
-MOST_BEHIND = 30 * DAY
+MOST_BEHIND = 30.0 * DAY
 # Names are stored and repeated in every alert, so they are bounded.
 LONGEST_NAME = 128
 

@@ -1,7 +1,8 @@
 """What the tracker makes of one reading."""
 
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 FEATURES = ("pulse_departure", "skin_rise")
 """Beats/min and °C from the wearer's usual, less what effort, the air and a noisy signal explain."""
@@ -27,8 +28,7 @@ class Trouble(StrEnum):
     SKIN_STUCK = "the skin sensor is stuck on one value"
 
 
-@dataclass(slots=True)
-class Observation:
+class Observation(Struct, gc=False):
     """Everything that `Wearer.judge` and the fixed limits need to know about one reading."""
 
     features: tuple[float, float] | None

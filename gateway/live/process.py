@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import signal
+import sys
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ from gateway.store.salvage import despite_damage
 from gateway.web.server import WebServer, open_ports, open_web
 
 log = logging.getLogger(__name__)
+
+THREAD_TURN = 0.0002  # s
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +85,7 @@ async def run_gateway(
             log.info("Nobody can log in to the page: %s", advice)
         if starters := [name for name, model in models.by_name().items() if model.starter]:
             log.info("Starter models, not trained on this site: %s", ", ".join(starters))
-        _quieten_garbage_collector()
+        _tune_interpreter()
         companions = [
             Reloader(gateway, files, first, reload).run(systemd.reloading),
             systemd.report_on(gateway, endpoints.is_private),
@@ -114,7 +117,10 @@ def _plain_mistakes() -> Iterator[None]:
         raise
 
 
-def _quieten_garbage_collector() -> None:
-    """Readings die by reference count. Scanning them, and all that was imported, would only add delay."""
+def _tune_interpreter() -> None:
+    # Readings die by reference count. Scanning them, and all that was imported, would only add delay.
     gc.freeze()
     gc.set_threshold(100_000)
+    # After each system call a thread waits out another's turn: an SOS a report's, and the writer the
+    # monitor's. At Python's 5 ms, the disk and the monitor would work by turns and not side by side.
+    sys.setswitchinterval(THREAD_TURN)

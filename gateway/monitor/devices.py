@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from math import ceil, copysign
 
+from msgspec import Struct
+
 from gateway.config.settings import Settings
 from gateway.monitor.journal import Journal
 from gateway.quantities import EMERGENCY_FLAGS
@@ -10,7 +12,7 @@ from gateway.readings import MOST_AHEAD, Reading
 
 NEVER = -1e18
 HUGE = 1e12  # values are held to this size, so that no sum or product of them overflows
-# What a crash can forget of a device: so many seconds of its readings, or metres of its way.
+# What a crash can forget of a device: what it said in so many seconds, or so many metres of its way.
 SAVE_EVERY, SAVE_AFTER_MOVING = 60.0, 20.0
 # Old readings that keep pace with the gateway's clock this long are no backlog: their clock was set back.
 SET_BACK_AFTER = 20.0  # s
@@ -46,8 +48,7 @@ class Device:
     handed_over: tuple[str, float] | None = None  # the person who wore it before, and until when
 
 
-@dataclass(slots=True)
-class Sample:
+class Sample(Struct, gc=False):  # made in a third of a dataclass's time
     """A reading, sorted out."""
 
     reading: Reading
@@ -101,8 +102,8 @@ class Devices:
             if time < device.time:  # a clock has stepped back
                 device.times = {key: min(measured, time) for key, measured in device.times.items()}
             device.time, device.bad_clock, device.lag = time, reading.bad_clock, None
-            if not device.saved_at <= time < device.saved_at + SAVE_EVERY:
-                self._save(sample)
+        if not device.saved_at <= reading.arrived < device.saved_at + SAVE_EVERY:
+            self._save(sample)
         self._remember_values(sample)
         self._place(sample)
         return sample
@@ -117,7 +118,7 @@ class Devices:
 
     def _save(self, sample: Sample) -> None:
         device, sample.is_saved = sample.device, True
-        device.saved_at = device.time
+        device.saved_at = sample.reading.arrived
         device.saved_position = sample.values.get("position", device.saved_position)
         self.known.touch(device.name)
 

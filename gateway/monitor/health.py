@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from functools import cache
 
+from msgspec import Struct
+
 from detector.heat import HeatStrain, StrainLevel
 from detector.wearer.observation import Observation
 from detector.wearer.tracker import Wearer
@@ -39,8 +41,7 @@ class Body:
     saved_at: float = 0.0
 
 
-@dataclass(slots=True)
-class HealthView:
+class HealthView(Struct, gc=False):
     """What the first pass saw of one reading."""
 
     body: Body
@@ -99,8 +100,8 @@ class Health(Part):
     def observe(self, sample: Sample, air: LocalAir | None) -> HealthView:
         reading, values, body = sample.reading, sample.values, self._bodies.get(sample.wearer)
         time, air_temp = reading.time, air.air_temp if air else None
-        if body is None or not body.saved_at <= time < body.saved_at + SAVE_EVERY:
-            body = self._save_body(sample.wearer, time)
+        if body is None or not body.saved_at <= reading.arrived < body.saved_at + SAVE_EVERY:
+            body = self._save_body(sample.wearer, reading.arrived)
         body.age = reading.age or body.age
         seen = body.vitals.observe(
             time, values.get("heart_rate"), values.get("body_temp"), values.get("motion"), air_temp

@@ -1,9 +1,8 @@
 """What the routes work with. Each is `async`, and so runs on the one thread that may touch the monitor."""
 
 import asyncio
-import sys
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Annotated, TypeVar
 
@@ -20,8 +19,6 @@ from gateway.web.snapshots import Snapshots
 
 T = TypeVar("T")
 
-SHORT_TURN = 0.0005  # s for which one thread may keep the interpreter from another
-
 
 @dataclass(slots=True)
 class ControlRoom:
@@ -34,18 +31,7 @@ class ControlRoom:
     streams: list[str] = field(default_factory=list)  # whose each open one is
     # Each thread takes time from the monitor. Reports queue apart, so that they hold up no chart.
     readers: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
-    _one_long_task: asyncio.Lock = field(default_factory=asyncio.Lock)
-
-    @asynccontextmanager
-    async def long_work(self) -> AsyncIterator[None]:
-        """After each system call an SOS waits out a busy thread's turn, so turns are short meanwhile."""
-        async with self._one_long_task:
-            usual = sys.getswitchinterval()
-            sys.setswitchinterval(SHORT_TURN)
-            try:
-                yield
-            finally:
-                sys.setswitchinterval(usual)
+    long_work: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def read(self, work: Callable[[Reader], T]) -> T:
         """Query the record, off the event loop."""

@@ -63,7 +63,7 @@ async def upload_roster(
 ) -> RosterOutcome:
     """Replace the roster. The body is a CSV or xlsx file."""
     content = await request.body()
-    async with room.long_work():
+    async with room.long_work:
         command, notices = await asyncio.to_thread(_read_upload, content, name)
     await _carry_out(room, caller, command.model_copy(update={"by": caller.name}))
     return RosterOutcome(people=len(command.people), notices=notices)

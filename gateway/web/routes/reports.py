@@ -68,6 +68,6 @@ async def _answer(
         headers = {"Content-Disposition": f"inline; {name}", "Content-Security-Policy": policy}
         return Response(as_html(document), 200, headers, "text/html")
 
-    async with room.long_work():
+    async with room.long_work:
         # Or a client that gives up and asks again would lengthen the queue without end.
         return Response(status_code=204) if await request.is_disconnected() else await asyncio.to_thread(make)

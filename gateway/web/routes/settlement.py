@@ -44,7 +44,7 @@ async def import_survey(
 ) -> Imported:
     """Take the new and the corrected rows of a survey sheet. The body is a CSV or xlsx file."""
     content, gateway, name = await request.body(), room.gateway, name or "the sheet"
-    async with room.long_work():  # or two imports could each find a row new
+    async with room.long_work:  # or two imports could each find a row new
         survey, now = await asyncio.to_thread(_read, content, name), gateway.clocks.now().time
         rows = await asyncio.to_thread(dated_rows, survey, name, start, now)
         _require_survey_points(room, survey, name)
