@@ -44,3 +44,7 @@ EMERGENCY_FLAGS = ("sos", "fall")
 
 def is_emergency(values: Mapping[str, object]) -> bool:
     return any(values.get(key) is True for key in EMERGENCY_FLAGS)
+
+
+def keys_of_the_air(quantities: Mapping[str, Quantity]) -> set[str]:
+    return {key for key, quantity in quantities.items() if quantity.group in ("air", "gas")}

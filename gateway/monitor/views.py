@@ -28,6 +28,7 @@ from gateway.monitor.view_models import (
     WorkerView,
     ZoneView,
 )
+from gateway.quantities import keys_of_the_air
 from gateway.readings import iso
 
 
@@ -39,7 +40,7 @@ class Views:
         self._areas = areas
         self._blasts = blasts
         self._quantities = site.settings.all_quantities
-        self._air_keys = {key for key, kind in self._quantities.items() if kind.group in ("air", "gas")}
+        self._air_keys = keys_of_the_air(self._quantities)
 
     def devices(self, nodes_only: bool = False) -> list[DeviceView]:
         severities, known = self._severities(), sorted(self._site.devices.known.items())

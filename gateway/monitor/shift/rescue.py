@@ -9,9 +9,11 @@ from gateway.monitor.notices import Notice
 from gateway.monitor.places import may_be_same_area
 from gateway.monitor.shift.presence import Presences
 from gateway.monitor.site import Part, Site
+from gateway.quantities import keys_of_the_air
 from gateway.readings import Tick, iso
 
 ACTION = "Treat it as a collapse until shown otherwise: call them, check the link, and alert the rescue team"
+AIR_REFRESHED_EVERY = 30.0  # s at most, since each revision is published and stored
 
 Row = dict[str, Any]
 
@@ -37,8 +39,13 @@ class Rescue(Part):
         for alert in self._book.under("trapped"):
             subject, rows = _sheet(alert)
             current = {tag: self._update(row) for tag, row in rows.items()}
-            if current != rows:
+            if current != rows or self._has_newer_air(alert.members[subject]):
                 self._book.revise("trapped", subject, self._notice(current))
+
+    def _has_newer_air(self, sheet: Notice) -> bool:
+        if abs(self._site.now.time - sheet.time) < AIR_REFRESHED_EVERY:
+            return False
+        return _measured(self._air(sheet.area)) != _measured(sheet.details["air"])
 
     def _update(self, row: Row) -> Row:
         tag = self._devices[row["device"]]
@@ -84,8 +91,7 @@ class Rescue(Part):
 
     def _air(self, area: str | None) -> list[Row]:
         """Every sensor of the area, since rescuers must pass through its air too."""
-        quantities, rows = self._site.settings.all_quantities, []
-        of_air = {key for key, quantity in quantities.items() if quantity.group in ("air", "gas")}
+        of_air, rows = keys_of_the_air(self._site.settings.all_quantities), []
         for device in sorted(self._devices.values(), key=lambda device: (device.position or 0, device.name)):
             values = {key: value for key, value in device.values.items() if key in of_air}
             if values and may_be_same_area(device.area, area) and not device.is_out:
@@ -103,6 +109,10 @@ class Rescue(Part):
 def _sheet(alert: Alert) -> tuple[str, dict[str, Row]]:
     [(subject, notice)] = alert.members.items()
     return subject, {row["device"]: row for row in notice.details["people"]}
+
+
+def _measured(air: list[Row]) -> list[tuple[str, dict[str, float]]]:
+    return [(row["device"], row["values"]) for row in air]
 
 
 def _span(nearest: Row, farthest: Row) -> str:
