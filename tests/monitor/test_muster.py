@@ -42,6 +42,15 @@ def test_a_crash_forgets_little_of_where_someone_had_got_to(metres_a_second):
         assert abs(rig.line("t1").position - position) < 20
 
 
+def test_a_crash_leaves_a_recent_position_of_a_tag_that_sends_it_apart_from_the_pulse():
+    rig = Rig()
+    for _ in range(60):
+        rig.run(5, 5, t1={"heart_rate": 80})
+        rig.run(5, 5, t1={"position": 800})
+    rig.restart(clean=False)
+    assert rig.line("t1").position_age_s <= 70
+
+
 def test_one_wild_position_takes_nobody_out_or_misleads_the_search():
     rig = Rig()
     rig.run(30, t1=well(800))

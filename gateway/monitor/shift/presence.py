@@ -70,6 +70,8 @@ class Presences(Part):
             elif (position >= self._portal) == presence.inside or self._cross(sample, presence, position):
                 self._locate(sample, presence, position)
         sample.device.is_out = not presence.inside
+        if sample.is_saved:
+            self.known.touch(sample.wearer)
         return presence
 
     def turn(
@@ -133,7 +135,7 @@ class Presences(Part):
                 position = presence.position  # or they could stroll away in small steps
             else:
                 presence.seen = None
-        if sample.is_saved or is_in_refuge or presence.awaits_tag or presence.area != reading.area:
+        if is_in_refuge or presence.awaits_tag or presence.area != reading.area:
             self.known.touch(sample.wearer)
         presence.area, presence.position, presence.zone = reading.area, position, reading.zone
         presence.located_at, presence.seems_out, presence.awaits_tag = reading.time, False, False
