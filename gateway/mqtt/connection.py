@@ -66,7 +66,7 @@ class Connection:
         self._window = MOST_UNACKNOWLEDGED
         self._largest = LARGEST_PACKET
         self._warned: set[str] = set()
-        self._has_acknowledged = False
+        self._has_traffic = False
         self._packet_ids = chain.from_iterable(repeat(PACKET_IDS))
         self._waiting: deque[tuple[bytes, bytes, bool, Done]] = deque()
         self._in_flight: dict[int, tuple[bytes, Done]] = {}
@@ -114,7 +114,7 @@ class Connection:
 
     def acknowledge(self, messages: list[Message]) -> None:
         if packets := acknowledgements(messages):
-            self._has_acknowledged = True
+            self._has_traffic = True
             self._wire.send(packets)
 
     def publish(self, topic: str, payload: bytes | str, retain: bool = False, done: Done = None) -> None:
@@ -160,10 +160,10 @@ class Connection:
     async def keep_alive(self) -> NoReturn:
         while True:
             await asyncio.sleep(1)
-            # Messages in and acknowledgements out prove the link, and a ping would time out behind a backlog.
-            if not self._has_acknowledged:
+            # Acknowledgements either way prove the link, and a ping would time out behind a backlog.
+            if not self._has_traffic:
                 self._client.loop_misc()
-            self._has_acknowledged = False
+            self._has_traffic = False
 
     def close(self) -> None:
         if hasattr(self._wire, "transport"):
@@ -214,6 +214,7 @@ class Connection:
 
     def _take_receipts(self) -> None:
         receipts, self._wire.receipts = self._wire.receipts, []
+        self._has_traffic |= bool(receipts)
         for packet_id, reason in receipts:
             topic, done = self._in_flight.pop(packet_id, (b"", None))
             if reason >= FIRST_FAILURE:

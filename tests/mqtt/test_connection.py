@@ -4,6 +4,7 @@ import pytest
 
 from gateway.address import Address
 from gateway.errors import InputError
+from gateway.mqtt import connection as module
 from gateway.mqtt.connection import BrokerError, Session, connect
 from tests.servers import HOST, Mosquitto, free_port
 
@@ -88,3 +89,26 @@ def test_a_malformed_url_is_refused_without_being_repeated(url):
 
 def test_a_url_may_hold_an_escaped_login():
     assert Address.of_broker("mqtt://gate:p%40ss@[::1]/") == Address("::1", 1883, False, "gate", "p@ss")
+
+
+@pytest.mark.parametrize("is_answering", [True, False])
+async def test_a_link_is_given_up_only_when_nothing_is_answered(monkeypatch, is_answering):
+    """This broker works through a backlog, and so never gets to a ping."""
+    monkeypatch.setattr(module, "KEEP_ALIVE", 1)
+
+    async def serve(_, writer):
+        writer.write(b"\x20\x02\x00\x00")
+        for packet_id in module.PACKET_IDS[:40]:
+            await asyncio.sleep(0.1)
+            writer.write((b"\x40\x02" + packet_id.to_bytes(2)) * is_answering)
+        await asyncio.Future()
+
+    port = free_port()
+    async with (
+        await asyncio.start_server(serve, HOST, port),
+        connect(Address(HOST, port, may_speak_mqtt5=False)) as connection,
+    ):
+        connection.publish_all([("a", b"")] * 40)
+        [outcome] = await asyncio.gather(connection.drain(), return_exceptions=True)
+
+    assert outcome is None if is_answering else isinstance(outcome, BrokerError)
