@@ -6,6 +6,7 @@ from functools import partial
 from benchmarks.gateway.contender import Contender
 from benchmarks.gateway.load import STEADY_RATE, Script
 from benchmarks.report import Figures, Table, in_turns
+from gateway.store.writer import CHECKPOINT_EVERY
 
 Steps = dict[str, Callable[[Contender, Script], Figures]]
 
@@ -18,8 +19,9 @@ def once_a_second(seconds: int) -> Steps:
     }
 
 
-def steady(seconds: int) -> Steps:
-    return {f"Steady {STEADY_RATE:,} a second": partial(_cost, seconds * STEADY_RATE, STEADY_RATE)}
+def steady() -> Steps:
+    """Long enough that each round pays for the record's index."""
+    return {f"Steady {STEADY_RATE:,} a second": partial(_cost, CHECKPOINT_EVERY, STEADY_RATE)}
 
 
 def flood(messages: int) -> Steps:

@@ -17,6 +17,6 @@ def run(options: Namespace) -> Iterator[Table]:
         contenders = {f"{devices:,} devices": (site, Script(devices)) for devices, site in sites.items()}
         for contender, script in contenders.values():
             contender.warm_up_quickly(script)
-        steps = once_a_second(seconds=6) | steady(seconds=15) | flood(150_000)
+        steps = once_a_second(seconds=10) | steady() | flood(150_000)
         table = compare(f"{GROWTH} times the devices", contenders, steps, options.rounds)
     yield table

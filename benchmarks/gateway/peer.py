@@ -19,6 +19,6 @@ def run(options: Namespace) -> Iterator[Table]:
         # At the steady rate, since a burst would swell Node-RED's heap for good.
         for contender, script in contenders.values():
             contender.take(script.singles(options.devices * WARM_UP), STEADY_RATE)
-        steps = steady(seconds=10) | flood(50_000)
+        steps = steady() | flood(50_000)
         table = compare(f"{options.devices:,} wearables", contenders, steps, options.rounds)
     yield table
