@@ -6,7 +6,7 @@ from gateway.accounts.roles import Caller, Role
 from gateway.config.settings import Settings
 from gateway.events import AlertEvent
 from gateway.monitor.view_models import Plight
-from gateway.store.history import Span
+from gateway.store.tag_history import Span
 
 LEAD_UP = 1800.0  # s before an alert, which show how it came about
 LONGEST = 12 * 3600.0  # s; an alert that nobody closes opens no more than this

@@ -58,7 +58,7 @@ def _print_alerts(events: list[Row]) -> None:
 def show(desk: Desk, alert: Id) -> None:
     """Show an alert's history or rescue sheet. It reads the record, and needs no running gateway."""
     from gateway.cli.alert_sheet import print_sheet
-    from gateway.store.history import alert_history
+    from gateway.store.alert_history import alert_history
 
     history = alert_history(desk.folder, alert)
     if desk.json:

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from gateway.cli.control import Row, send
-from gateway.cli.options import DEFAULT_DATA, Data, Json
+from gateway.cli.options import DEFAULT_DATA, Data, Json, SiteConfig
 from gateway.cli.sites import require_site
 from gateway.cli.terminal import print_json, say
 from gateway.errors import InputError
@@ -20,9 +20,7 @@ from gateway.errors import InputError
 @dataclass(frozen=True)
 class Desk:
     data: Data = DEFAULT_DATA
-    config: Annotated[
-        Path | None, typer.Option(help="The site's settings. A data folder of another site is then refused.")
-    ] = None
+    config: SiteConfig = None
     json: Json = False
 
     @cached_property

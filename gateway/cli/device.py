@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+from gateway.cli.desk import Desk, at_desk
 from gateway.cli.options import DEFAULT_DATA, Config, Data, Json
 from gateway.cli.terminal import notify, plain, print_json
 from gateway.errors import InputError
@@ -115,20 +116,21 @@ def add(
         print(f"Plug the board in, and run `tunnelguard firmware {name}`.")
     else:
         print(f"It logs in at {_summary(device)['broker']} as {name}, with the password in that folder.")
-        print(plain(f"It may {', '.join(rights)}."))
+        print(plain(f"It may {', '.join(rights).replace('readwrite ', 'read and write ')}."))
 
 
 @app.command("list")
-def list_devices(data: Data = DEFAULT_DATA, json: Json = False) -> None:
+@at_desk
+def list_devices(desk: Desk) -> None:
     """Show the devices that have a login."""
     from gateway.provisioning.registry import Registry
 
-    registry = Registry(data)
+    registry = Registry(desk.folder)
     devices = [_summary(registry.config(name)) for name in registry.names()]
-    if json:
+    if desk.json:
         print_json(devices)
     elif not devices:
-        print(f"No devices in {data}. `tunnelguard device add` makes one.")
+        print(f"No devices in {desk.folder}. `tunnelguard device add` makes one.")
     else:
         width = max(len(device["name"]) for device in devices)
         for row in devices:
@@ -138,13 +140,14 @@ def list_devices(data: Data = DEFAULT_DATA, json: Json = False) -> None:
 
 
 @app.command()
-def remove(name: Name, data: Data = DEFAULT_DATA, json: Json = False) -> None:
+@at_desk
+def remove(desk: Desk, name: Name) -> None:
     """Withdraw a device's login and delete its configuration. Its readings are kept."""
     from gateway.provisioning.registry import Registry
 
-    registry = Registry(data)
+    registry = Registry(desk.folder)
     registry.remove(name)
-    if json:
+    if desk.json:
         print_json({"removed": name})
     elif registry.broker_files.whole_config.exists():
         print(f"Removed {name}. The broker shuts it out once it has reloaded: a private one does so at once.")

@@ -48,7 +48,7 @@ def roster(
     command, notices = read_roster(file)
     for notice in notices:
         notify(notice)
-    operator.carry_out(command.model_dump(mode="json"), f"The roster now lists {len(command.people)}.")
+    operator.carry_out(command.model_dump(mode="json"), f"People on the roster: {len(command.people)}.")
 
 
 @app.command()
@@ -123,7 +123,7 @@ def tags(
     who: Annotated[str | None, typer.Argument(metavar="[WHO]", help="Only this tag, id or name.")] = None,
 ) -> None:
     """Show who wore which tag when. It reads the record, and needs no running gateway."""
-    from gateway.store.history import tag_history
+    from gateway.store.tag_history import tag_history
 
     found = [worn for worn in tag_history(desk.folder) if not who or who in (worn.tag, worn.id, worn.name)]
     if desk.json:

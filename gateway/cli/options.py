@@ -12,6 +12,9 @@ DEFAULT_MQTT = "127.0.0.1:1883"
 DEFAULT_HTTP = "127.0.0.1:8080"
 
 Config = Annotated[Path | None, Option(help="The site's settings. Default: ./site.toml, if there is one.")]
+SiteConfig = Annotated[
+    Path | None, Option(help="The site's settings. A data folder of another site is then refused.")
+]
 Data = Annotated[Path, Option(help="The gateway's data folder.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Area = Annotated[str | None, Option(metavar="NAME", help="A heading or pit.")]

@@ -68,14 +68,3 @@ def template() -> str:
         text += f"\n## {quantity.label}, {quantity.unit}\n# [limits.{name}]\n"
         text += "".join(f"# {key} = {json.dumps(value)}\n" for key, value in limit.items())
     return text
-
-
-def write_template(folder: Path) -> Path:
-    path = folder / FILE_NAME
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8") as file:
-            file.write(template())
-    except OSError as error:
-        raise InputError(f"{error.filename}: {error.strerror}; nothing was written") from None
-    return path

@@ -9,9 +9,9 @@ from pydantic_core import from_json
 
 from gateway.monitor.roster import PERSON
 from gateway.reports.period import Period
-from gateway.store.history import names_by_id
 from gateway.store.reader import Reader
 from gateway.store.schema import transaction
+from gateway.store.tag_history import names_by_id
 
 
 @dataclass(slots=True)

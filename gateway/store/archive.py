@@ -18,10 +18,10 @@ from gateway.outputs.spreadsheets import as_text
 from gateway.readings import iso
 from gateway.store import in_force
 from gateway.store.files import new_file
-from gateway.store.history import tag_history
 from gateway.store.holds import Hold
 from gateway.store.reader import Reader, Selection
 from gateway.store.rollups import SPANS_A_BLOCK, rolled_keys
+from gateway.store.tag_history import tag_history
 
 Row = Sequence[Any]
 JOURNAL = ("action", "inspection", "assessment", "crossing")

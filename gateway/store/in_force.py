@@ -13,7 +13,8 @@ from gateway.config.models import Models
 from gateway.config.settings import Settings
 from gateway.store.schema import open_to_change, transaction
 
-_URL = re.compile(r"(\w+://)(?:.*@)?([^/?#]*).*", re.DOTALL)
+# An @ after the host may end a password that has a slash in it, or be in a key. Then only the scheme stays.
+_URL = re.compile(r"(\w+://)(?:(?:[^/?#]*@)?([^/?#@]*)(?:[/?#][^@]*)?\Z|.*)", re.DOTALL)
 
 
 class Version(NamedTuple):
@@ -51,7 +52,11 @@ def during(database: sqlite3.Connection, start: float, end: float) -> list[Versi
 
 
 def _hosts_only(value: Any) -> Any:
-    """Secret settings come masked already, but any other URL may carry a login or a key too."""
+    """Secret settings come masked already, but any other URL may carry a login or a key too.
+
+    >>> _hosts_only(["https://ana:p@ss@db:8086/w?key=1", "https://db/w?u=a@b&key=1", "https://ana:p/ss@db"])
+    ['https://db:8086', 'https://', 'https://']
+    """
     if isinstance(value, dict):
         return {key: _hosts_only(item) for key, item in value.items()}
     if isinstance(value, list):

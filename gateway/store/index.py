@@ -8,6 +8,7 @@ after `indexed`, of which the writer leaves few.
 import sqlite3
 
 from gateway.store.cursors import read_cursor, write_cursor
+from gateway.store.schema import last_reading
 
 CURSOR = "index"
 
@@ -17,13 +18,18 @@ def indexed(database: sqlite3.Connection) -> int:
     return read_cursor(database, CURSOR)
 
 
-def extend(database: sqlite3.Connection, last: int) -> None:
+def extend(database: sqlite3.Connection, count: int) -> int:
+    """By so many readings at most, which bounds a commit when much is left to do. Gives the last one's id."""
+    after = indexed(database)
+    following = "SELECT coalesce(max(id), ?) FROM (SELECT id FROM readings WHERE id > ? ORDER BY id LIMIT ?)"
+    [(last,)] = database.execute(following, [last_reading(database), after, count])
     database.execute(
         """INSERT INTO reading_index SELECT time / 60000, device, id FROM readings
-        WHERE id > ? ORDER BY 1, 2, 3""",
-        [indexed(database)],
+        WHERE id > ? AND id <= ? ORDER BY 1, 2, 3""",
+        [after, last],
     )
     write_cursor(database, CURSOR, last)
+    return int(last)
 
 
 def in_minutes(minutes: range, device: str) -> str:

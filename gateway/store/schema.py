@@ -112,7 +112,12 @@ def open_to_change(folder: Path) -> sqlite3.Connection:
     return database
 
 
-def _open_existing(folder: Path, mode: str) -> sqlite3.Connection:
+def open_in_any_format(folder: Path) -> sqlite3.Connection:
+    """To read only. A backup taken before an upgrade must still open in the release that wrote it."""
+    return _open_existing(folder, "ro", may_upgrade=False)
+
+
+def _open_existing(folder: Path, mode: str, may_upgrade: bool = True) -> sqlite3.Connection:
     path = folder / FILE_NAME
     if not path.is_file():
         raise InputError(f"{folder} holds no record. Name the gateway's data folder with --data")
@@ -121,7 +126,7 @@ def _open_existing(folder: Path, mode: str) -> sqlite3.Connection:
         version = format_of(database, path)
     except sqlite3.Error as error:
         raise InputError(f"{path}: cannot open the record: {error}") from error
-    if version < len(MIGRATIONS):
+    if may_upgrade and version < len(MIGRATIONS):
         with claim(folder):  # never beneath an older gateway that is still running
             open_to_write(folder).close()
     return database

@@ -13,9 +13,9 @@ from gateway.accounts.audit import Deed
 from gateway.accounts.roles import Caller, Role
 from gateway.accounts.vitals import is_vital, visible_part
 from gateway.readings import iso
-from gateway.store.history import Span, spans_of_person, spans_of_tags
 from gateway.store.reader import Reader
 from gateway.store.series import series
+from gateway.store.tag_history import Span, spans_of_person, spans_of_tags
 from gateway.web.room import ControlRoom
 
 DERIVED = ("core_temp", "score")

@@ -70,8 +70,9 @@ class Feed:
     async def follow_the_record(self) -> NoReturn:
         while True:
             await asyncio.sleep(1)
-            with suppress(sqlite3.Error, InputError):  # a failing disk has its own alert
-                self._stored = await in_thread(self._last_stored)
+            if self._stored < self.newest:
+                with suppress(sqlite3.Error, InputError):  # a failing disk has its own alert
+                    self._stored = await in_thread(self._last_stored)
 
     def _wake(self, _event: AlertEvent) -> None:
         self._news.set()

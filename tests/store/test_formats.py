@@ -11,6 +11,7 @@ from gateway.monitor.core import Memory, Monitor
 from gateway.monitor.journal import Shelf
 from gateway.outputs.notifications.outbox import Progress
 from gateway.readings import Reading, Tick
+from gateway.store.backup import back_up, restore
 from gateway.store.folder import claim
 from gateway.store.holds import list_holds
 from gateway.store.reader import Reader, Selection
@@ -65,6 +66,17 @@ def test_a_reader_brings_an_older_record_up_to_date_but_not_beneath_a_running_ga
     with closing(Reader(tmp_path)) as reader:
         assert [row.fields["seq"] for row in reader.readings(Selection("w1", START))] == list(range(7))
     assert query(tmp_path, "PRAGMA user_version") == [(len(MIGRATIONS),)]
+
+
+def test_a_backup_of_an_older_record_leaves_both_in_their_format_and_restores(tmp_path):
+    unpack(FOLDER / "1.sql", tmp_path)
+    copy, restored = tmp_path / "copy", tmp_path / "restored"
+
+    back_up(tmp_path, copy, 0, lambda steps, _: steps)
+    restore(restored, copy, lambda steps, _: steps)
+
+    assert query(tmp_path, "PRAGMA user_version") == query(restored, "PRAGMA user_version") == [(1,)]
+    assert series(restored, "w1", ["heart_rate"], START, START + 600)["heart_rate"].max[-1] == 86
 
 
 def test_a_new_record_is_laid_out_as_the_stored_one(tmp_path):

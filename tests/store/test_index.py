@@ -57,9 +57,20 @@ def test_queries_find_each_reading_once(commits, selection, checkpoint_every):
 
 
 def test_a_reading_that_expires_leaves_the_index_too(tmp_path):
-    fill(tmp_path, [[("a", START), ("b", START + 60)]], "co", checkpoint_every=1)
+    fill(tmp_path, [[("a", START), ("b", START + 60)]], "co", checkpoint_every=2)
     assert query(tmp_path, "SELECT count(*) FROM reading_index") == [(2,)]
 
     let_pass(tmp_path, 400)
 
     assert query(tmp_path, "SELECT count(*) FROM reading_index") == [(0,)]
+
+
+def test_a_record_with_no_index_yet_gets_it_a_step_a_commit(tmp_path):
+    fill(tmp_path, [[("a", START)] * 10], "co", checkpoint_every=100)
+
+    sizes = []
+    for _ in range(3):
+        fill(tmp_path, [[]], "co", checkpoint_every=4)
+        sizes += query(tmp_path, "SELECT count(*) FROM reading_index")[0]
+
+    assert sizes == [4, 8, 8]

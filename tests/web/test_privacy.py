@@ -14,10 +14,10 @@ from gateway.accounts.vitals import LEAD_UP, LONGEST, visible_part
 from gateway.changes import Changes
 from gateway.monitor.view_models import Plight
 from gateway.readings import Reading
-from gateway.store.history import Span
 from gateway.store.reader import Reader
 from gateway.store.rollups import roll_up
 from gateway.store.schema import open_to_change
+from gateway.store.tag_history import Span
 from gateway.store.writer import Writer
 from gateway.web import charts
 from gateway.web.access import find_access

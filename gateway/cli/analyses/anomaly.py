@@ -11,7 +11,8 @@ import typer
 from gateway.cli.analyses import anomaly_text as text
 from gateway.cli.analyses.options import Ignore, Plot, Seed, check_out
 from gateway.cli.analyses.output import notify_all, save, show, tracking
-from gateway.cli.options import DEFAULT_DATA, Json
+from gateway.cli.options import DEFAULT_DATA, Json, SiteConfig
+from gateway.cli.sites import require_site
 from gateway.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ Rate = Annotated[
 def train(
     file: File = None,
     data: Data = None,
+    config: SiteConfig = None,
     kind: WhichKind = None,
     label: Label = None,
     ignore: Ignore = None,
@@ -68,7 +70,7 @@ def train(
 ) -> None:
     """Learn what is normal, choosing the parameters, and write a model."""
 
-    study = _open(file, data, kind, label, ignore, false_alarm_rate, None, seed)
+    study = _open(file, data, config, kind, label, ignore, false_alarm_rate, None, seed)
     out = out or Path(f"{study.kind}.json")
     check_out(out, file)
     result = study.evaluate(tracking("Evaluating"))
@@ -84,6 +86,7 @@ def train(
 def evaluate(
     file: File = None,
     data: Data = None,
+    config: SiteConfig = None,
     kind: WhichKind = None,
     label: Label = None,
     ignore: Ignore = None,
@@ -96,7 +99,7 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Count false alarms and catches on people or rows that were held out, beside a plain rule."""
-    study = _open(file, data, kind, label, ignore, false_alarm_rate, model, seed)
+    study = _open(file, data, config, kind, label, ignore, false_alarm_rate, model, seed)
     result = study.evaluate(tracking("Evaluating"))
     if plot:
         study.draw(plot, result)
@@ -125,6 +128,7 @@ def experiments(
 def _open(
     file: Path | None,
     data: Path | None,
+    config: Path | None,
     kind: str | None,
     label: str | None,
     ignore: list[str] | None,
@@ -139,6 +143,8 @@ def _open(
     if not file and (label or ignore):
         raise InputError("--label and --ignore name columns of a FILE, and the store has none.")
     source = file or data or DEFAULT_DATA
+    if config and not file:
+        require_site(config, source)
     study, notices = open_study(source, not file, kind, label, ignore or (), rate, model, seed)
     notify_all(notices)
     return study

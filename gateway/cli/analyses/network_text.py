@@ -102,7 +102,7 @@ def diagnosis(network: DynamicNetwork, result: Diagnosis) -> Iterator[str]:
 def axioms(verdicts: Sequence[Axiom]) -> Iterator[str]:
     for axiom in verdicts:
         held = f"holds on {axiom.checked - len(axiom.broken_by)} of {axiom.checked} arcs"
-        yield f"Axiom {axiom.number} ({axiom.says}) {held}."
+        yield f"Axiom {axiom.number} ({axiom.says}) {held if axiom.checked else 'applies to no arc'}."
         yield from (f"    not on {arc}" for arc in axiom.broken_by)
 
 

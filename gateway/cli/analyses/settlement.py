@@ -12,7 +12,8 @@ import typer
 from detector.settlement import LONGEST_HORIZON, Method
 from gateway.cli.analyses.options import Plot
 from gateway.cli.analyses.output import aligned, notify_all, show
-from gateway.cli.options import DEFAULT_DATA, Data, Json
+from gateway.cli.desk import Desk, at_desk
+from gateway.cli.options import Json
 from gateway.cli.terminal import console, notify, progress
 from gateway.errors import InputError
 
@@ -110,7 +111,9 @@ def backtest(
 
 
 @app.command("import")
+@at_desk
 def import_sheet(
+    desk: Desk,
     file: Sheet,
     start: Annotated[
         str | None, typer.Option(metavar="DATE", help="The date of day 0, for a sheet with day numbers.")
@@ -118,18 +121,18 @@ def import_sheet(
     area: Annotated[
         str | None, typer.Option(metavar="NAME", help="The heading or pit of its points.")
     ] = None,
-    data: Data = DEFAULT_DATA,
-    json: Json = False,
 ) -> None:
     """Send a sheet to the running gateway, which takes the rows that are new or corrected."""
     from gateway.cli.control import upload
 
-    with console().status("Importing") if not json else nullcontext():
-        result = upload(data, "settlement", file, {"start": start, "area": area})
+    with console().status("Importing") if not desk.json else nullcontext():
+        result = upload(desk.folder, "settlement", file, {"start": start, "area": area})
     notify_all(result["notices"])
     summary = "Points: {points:,}. Readings: {new:,} new, {corrected:,} corrected, {known:,} known already."
     alerts = [f"{alert['severity']}: {alert['message']}" for alert in result["alerts"]]
-    show(result, [summary.format_map(result), *(alerts or ["No settlement alert stands for them."])], json)
+    show(
+        result, [summary.format_map(result), *(alerts or ["No settlement alert stands for them."])], desk.json
+    )
 
 
 def _read(file: Path, points: list[str] | None) -> "tuple[Survey, list[str]]":

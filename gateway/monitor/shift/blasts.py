@@ -1,6 +1,7 @@
 """The blast cycle of each heading: clear, fire, ventilate, re-enter."""
 
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import Literal
 
 from gateway.commands import Blast, Refused
@@ -166,7 +167,7 @@ class Blasts(Part):
 
     def _check_re_entry(self, cycle: Cycle, by_hand: dict[str, float]) -> None:
         if (left := cycle.ventilated_by - self._site.now.clock) > 0:
-            raise Refused(f"{_label(cycle.scope.area)} must ventilate for another {duration(left)}")
+            raise Refused(f"{_label(cycle.scope.area)} must ventilate for another {duration(ceil(left))}")
         check_air(self._site, self._hearings, cycle.scope, cycle.fired_at, by_hand)
 
     def _end(self, cycle: Cycle, by: str) -> None:

@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 from gateway.accounts.vitals import LEAD_UP, LONGEST, for_anyone
 from gateway.errors import InputError
 from gateway.events import AlertEvent
+from gateway.store.alert_history import Step, alert_history
 from gateway.store.alert_search import AlertSummary, Search, find_alerts
-from gateway.store.history import Step, alert_history
 from gateway.web import charts
 from gateway.web.parameters import Before, Limit, Time, seconds
 from gateway.web.room import Anyone, Room

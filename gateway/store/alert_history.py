@@ -1,0 +1,71 @@
+"""The life of one alert, as the journal tells it."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import from_json
+
+from gateway.errors import InputError
+from gateway.readings import iso
+from gateway.store.reader import Reader
+
+DEEDS = {"acknowledge": "acknowledged", "comment": "comment"}
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    time: str
+    what: str
+    severity: str | None = None
+    by: str | None = None
+    note: str | None = None
+    message: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class AlertHistory:
+    alert: dict[str, Any]  # its latest event
+    history: list[Step]
+
+
+def alert_history(folder: Path, start: str) -> AlertHistory:
+    """Of the alert whose id starts so."""
+    start = start.strip().lower()
+    with closing(Reader(folder)) as reader:
+        events = [found for found in _mentions(reader, "alert", start) if found[2]["id"].startswith(start)]
+        latest = _choose({event["id"]: event for _, _, event in events}, start)
+        actions = _mentions(reader, "action", latest["id"])
+    steps = {number: _step(event) for number, _, event in events if event["id"] == latest["id"]}
+    announced = {(time, event["by"]) for number, time, event in events if number in steps}
+    # A second acknowledgement, or one after the alert has cleared, makes no event.
+    for number, time, action in actions:
+        if action.get("alert") == latest["id"] and (time, action["by"]) not in announced:
+            what = DEEDS.get(action["do"], action["do"])
+            steps[number] = Step(iso(time), what, by=action["by"], note=action.get("note"))
+    return AlertHistory(latest, [steps[number] for number in sorted(steps)])
+
+
+def _mentions(reader: Reader, kind: str, start: str) -> list[tuple[int, float, dict[str, Any]]]:
+    """Searching the text first spares decoding the whole journal."""
+    rows = reader.database.execute(
+        "SELECT id, time / 1000.0, body FROM journal WHERE kind = ? AND instr(body, ?) ORDER BY id",
+        [kind, f'"{start}'],
+    )
+    return [(number, time, from_json(body)) for number, time, body in rows.fetchall()]
+
+
+def _choose(alerts: dict[str, dict[str, Any]], start: str) -> dict[str, Any]:
+    """A short id that is plain among the open alerts may also fit one of long ago."""
+    found = [alert for alert in alerts.values() if alert["state"] != "cleared"] or list(alerts.values())
+    if not found:
+        raise InputError(f"no alert in the record has the id {start}")
+    if len(found) > 1:
+        raise InputError(f"{start} could be {found[0]['id']} or {found[1]['id']}. Give more of the id")
+    return found[0]
+
+
+def _step(event: dict[str, Any]) -> Step:
+    what = ("comment" if event["by"] else "amended") if event["amended"] else event["state"]
+    return Step(event["time"], what, event["severity"], event["by"], event["note"], event["message"])
