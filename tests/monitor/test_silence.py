@@ -97,17 +97,18 @@ def trap():
     return rig
 
 
-def test_the_rescue_sheet_follows_the_air_without_sounding_again_or_flooding():
+@pytest.mark.parametrize(("co2", "lag"), [(500, 300), (6000, 30)])
+def test_the_rescue_sheet_follows_the_air_without_sounding_again_or_flooding(co2, lag):
     rig, levels = trap(), iter(range(1000))
     rig.act("acknowledge", alert=rig.one("trapped").id)
     before = rig.one("trapped").revision
 
-    rig.run(5 * MINUTE, 1, air=lambda: {"position": 790, "co2": 500 + next(levels)})
+    rig.run(10 * MINUTE, 1, air=lambda: {"position": 790, "co2": co2 + next(levels)})
 
     trapped = rig.one("trapped")
-    assert trapped.details["air"][0]["values"]["co2"] >= 500 + 270
+    assert trapped.details["air"][0]["values"]["co2"] >= co2 + 600 - lag
     assert (trapped.state, trapped.amended) == ("acknowledged", True)
-    assert trapped.revision - before <= 11
+    assert trapped.revision - before <= 600 / lag + 1
 
 
 def test_a_trapped_alert_stays_when_tags_return_and_says_who_has():

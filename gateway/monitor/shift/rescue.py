@@ -13,7 +13,8 @@ from gateway.quantities import keys_of_the_air
 from gateway.readings import Tick, iso
 
 ACTION = "Treat it as a collapse until shown otherwise: call them, check the link, and alert the rescue team"
-AIR_REFRESHED_EVERY = 30.0  # s at most, since each revision is published and stored
+# Seconds for which the sheet's air may lag, since each revision is published: at most, and while it alerts.
+AIR_LAG, BAD_AIR_LAG = 300.0, 30.0
 
 Row = dict[str, Any]
 
@@ -43,7 +44,8 @@ class Rescue(Part):
                 self._book.revise("trapped", subject, self._notice(current))
 
     def _has_newer_air(self, sheet: Notice) -> bool:
-        if abs(self._site.now.time - sheet.time) < AIR_REFRESHED_EVERY:
+        is_bad = any(alert.event.category == "environment" for alert in self._book.open.values())
+        if abs(self._site.now.time - sheet.time) < (BAD_AIR_LAG if is_bad else AIR_LAG):
             return False
         return _measured(self._air(sheet.area)) != _measured(sheet.details["air"])
 
