@@ -1,7 +1,8 @@
 """One node's air: its changes for the one-class SVM, and whether an anomaly is under way."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from detector.air.recent_change import RecentChange
 
@@ -13,7 +14,7 @@ FAST_RISE = 5.0
 CALM_TO_CLEAR = 5 * 60.0  # s of normal scores that end an anomaly, so its rise and its decay are one alarm
 
 
-class AirChange(NamedTuple):
+class AirChange(Struct, gc=False):
     """Every value in it has been confirmed by a second reading."""
 
     features: tuple[float, float]

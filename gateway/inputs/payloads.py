@@ -73,7 +73,7 @@ def lenient(kind: Any) -> Validator:
     """Validates one value, converting where the meaning is plain: "162.5" is a number, and 1 is true."""
     if kind is not bool:
         kind = Annotated[kind, BeforeValidator(_refuse_flag)]
-    return TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=True)).validate_python
+    return TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=True)).validator.validate_python
 
 
 def _between(kind: type, least: float, most: float) -> tuple[Any, Any]:
@@ -160,7 +160,7 @@ class ReadingDecoder:
     def _salvage(self, device: str, given: dict[str, Any], arrived: float) -> Reading:
         fields, faults, blanks = {}, [], []
         for spelling, value in given.items():
-            key = spelling.strip().lower()
+            key = spelling if spelling in self._validators else spelling.strip().lower()
             if key not in self._validators:
                 if self._on_unknown_key:
                     self._on_unknown_key(key)

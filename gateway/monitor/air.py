@@ -1,8 +1,10 @@
 """The air: sudden changes at each node, and the heat index of each zone."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
+
+from msgspec import Struct
 
 from detector.air import AirChange, AirTrend
 from detector.heat import wbgt, wbgt_limit
@@ -23,13 +25,11 @@ WORN_FIRE_TEMP = 45.0  # °C
 Zone = tuple[str | None, int]
 
 
-@dataclass(slots=True)
-class LocalAir:
+class LocalAir(Struct, gc=False):
     device: str
     time: float
     air_temp: float
     humidity: float | None
-    zones_away: int = 0
 
     @property
     def wbgt(self) -> float | None:
@@ -39,8 +39,7 @@ class LocalAir:
         return abs(time - self.time) <= AIR_STANDS
 
 
-@dataclass(slots=True)
-class AirView:
+class AirView(Struct, gc=False):
     """What the first pass saw of one reading."""
 
     change: AirChange | None
@@ -52,9 +51,10 @@ class Air(Part):
     def __init__(self, site: Site, limits: Limits) -> None:
         super().__init__(site)
         self._limits = limits
-        self._settings = site.settings.air
+        air = site.settings.air
+        self._threshold, self._fire_temp, self._fast_rise = air.threshold, air.fire_temp, air.fast_rise
         self._portal = site.settings.shift.portal
-        self._zones: dict[Zone, LocalAir] = {}
+        self._zones: dict[Zone, tuple[LocalAir, int]] = {}  # and how many zones away it was measured
         self._own: dict[str, LocalAir] = {}
         self._trends: defaultdict[str, AirTrend] = defaultdict(AirTrend)
         heat = site.settings.heat
@@ -62,6 +62,7 @@ class Air(Part):
         self._wbgt_limit = Limit(
             quantity="wbgt", warning=level, hold=WBGT_HOLD, margin=1, clear_after=WBGT_HOLD
         )
+        self._cool_air = level - self._wbgt_limit.margin
 
     def take_over(self, old: Self) -> None:
         self._trends, self._own = old._trends, old._own
@@ -71,19 +72,19 @@ class Air(Part):
     def put_away(self, device: Device) -> None:
         self._own.pop(device.name, None)
         self._trends.pop(device.name, None)
-        self._zones = {zone: air for zone, air in self._zones.items() if air.device != device.name}
+        self._zones = {zone: found for zone, found in self._zones.items() if found[0].device != device.name}
 
     def around(self, sample: Sample) -> LocalAir | None:
         """A device's own air outranks its zone's."""
         reading = sample.reading
         if (air := self._own.get(reading.device)) and air.stands_at(reading.time):
             return air
-        air = self._zones.get((reading.area, reading.zone or 0))
-        return air if air and air.stands_at(reading.time) else None
+        found = self._zones.get((reading.area, reading.zone or 0))
+        return found[0] if found and found[0].stands_at(reading.time) else None
 
     def by_zone(self, time: float) -> list[dict[str, Any]]:
         """The air of each zone that has a sensor. It is null where that is silent or has gone stale."""
-        zones = {zone for zone, air in self._zones.items() if self._is_measured(air, time)}
+        zones = {zone for zone in self._zones if self._measured_in(zone, time)}
         for device in self._site.devices.known.values():
             if device.zone and not device.is_wearable and "air_temp" in device.times:
                 zones.add((device.area, device.zone))
@@ -104,17 +105,28 @@ class Air(Part):
             self._judge_change(sample, view.change, score)
         # A wearer with no position is in no zone. Their own air counts in their heat strain instead.
         is_a_place = sample.reading.zone or not sample.is_wearable
-        if view.local and is_a_place and (index := view.local.wbgt) is not None:
+        if (
+            view.local
+            and is_a_place
+            and self._may_be_hot(view.local)
+            and (index := view.local.wbgt) is not None
+        ):
             self._limits.apply(sample, "wbgt", self._wbgt_limit, WBGT, index)
 
-    def _is_measured(self, air: LocalAir, time: float) -> bool:
+    def _may_be_hot(self, air: LocalAir) -> bool:
+        """The heat index is never over the air's temperature."""
+        return air.air_temp >= self._cool_air or self._limits.is_watching(air.device, "wbgt")
+
+    def _measured_in(self, zone: Zone, time: float) -> LocalAir | None:
+        air, zones_away = self._zones.get(zone, (None, 0))
+        if air is None or zones_away or not air.stands_at(time):
+            return None
         device = self._site.devices.known.get(air.device)
-        return not air.zones_away and air.stands_at(time) and device is not None and not device.is_silent
+        return air if device and not device.is_silent else None
 
     def _row(self, zone: Zone, time: float) -> dict[str, Any]:
         row = {"area": zone[0], "zone": zone[1], "air_temp": None, "humidity": None, "wbgt": None}
-        air = self._zones.get(zone)
-        if air is None or not self._is_measured(air, time):
+        if (air := self._measured_in(zone, time)) is None:
             return row
         index = air.wbgt
         return row | {"air_temp": air.air_temp, "humidity": air.humidity, "wbgt": index and round(index, 1)}
@@ -131,18 +143,20 @@ class Air(Part):
         return air
 
     def _share(self, area: str | None, zone: int, air: LocalAir) -> None:
-        for near in range(max(1, zone - REACH), zone + REACH + 1):
-            known, away = self._zones.get((area, near)), abs(near - zone)
-            if known is None or away <= known.zones_away or not known.stands_at(air.time):
-                self._zones[area, near] = LocalAir(air.device, air.time, air.air_temp, air.humidity, away)
+        zones = self._zones
+        for near, away in _within_reach(area, zone):
+            known = zones.get(near)
+            if known is None or away <= known[1] or not known[0].stands_at(air.time):
+                zones[near] = air, away
 
     def _judge_change(self, sample: Sample, change: AirChange, score: float | None) -> None:
         name, is_fire = sample.device.name, self._is_fire(sample, change)
         trend, standing = self._trends[name], self._book.notice("air", name)
         is_from_before_restart = standing and not trend.abnormal_until  # so calm must be seen afresh
         level = 1.0 if is_fire or is_from_before_restart else score or 0.0
-        if not trend.judge(change, level, self._settings.threshold):
-            self._site.recover("air", sample)
+        if not trend.judge(change, level, self._threshold):
+            if standing:
+                self._site.recover("air", sample)
         elif is_worse("critical" if is_fire else "warning", standing):
             notice = _notice(self._site, sample, change, score, is_fire)
             self._book.report("air", name, notice, self._site.settings.group_within)
@@ -150,9 +164,12 @@ class Air(Part):
     def _is_fire(self, sample: Sample, change: AirChange) -> bool:
         air_temp = change.air_temp or 0.0
         is_rise_telling = not sample.is_wearable or air_temp >= WORN_FIRE_TEMP
-        return air_temp >= self._settings.fire_temp or (
-            is_rise_telling and change.rise >= self._settings.fast_rise
-        )
+        return air_temp >= self._fire_temp or (is_rise_telling and change.rise >= self._fast_rise)
+
+
+@lru_cache(maxsize=4096)
+def _within_reach(area: str | None, zone: int) -> list[tuple[Zone, int]]:
+    return [((area, near), abs(near - zone)) for near in range(max(1, zone - REACH), zone + REACH + 1)]
 
 
 def _notice(site: Site, sample: Sample, change: AirChange, score: float | None, is_fire: bool) -> Notice:

@@ -93,7 +93,7 @@ class Limits(Part):
         for key, value in sample.values.items():
             if key in self.raw_keys:
                 self.judge(sample, key, value)
-        for key, value in (sample.late or {}).items():
+        for key, value in sample.late.items() if sample.late else ():
             if key in self.raw_keys and self._quantities[key].group == "gas" and not sample.reading.retained:
                 self._judge_late_gas(sample, key, value)
 

@@ -1,7 +1,10 @@
 """Fixed limits, with their holds, margins and averages."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from gateway.monitor.windows import RollingSum
 from tests.monitor.rig import HOUR, MINUTE, Rig, well
 
 
@@ -110,3 +113,14 @@ def test_burning_skin_is_critical_even_with_no_baseline():
     rig = Rig()
     rig.run(70, t1={"body_temp": 41, "heart_rate": 190})
     assert rig.one("vitals_limit").severity == "critical"
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=100)
+@given(st.lists(st.tuples(st.integers(0, 300), st.none() | st.integers(0, 9)), max_size=30))
+def test_a_rolling_sum_is_the_same_whatever_was_asked_of_it_before(steps):
+    asked = RollingSum(span=96)
+    for time, amount in steps:
+        if amount is not None:
+            asked.add(time, amount)
+        else:
+            assert asked.total(time) == RollingSum(96, dict(asked.buckets)).total(time)
