@@ -1,6 +1,6 @@
 """The synthetic load of every timing: healthy wearers who each report once a second."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -8,6 +8,18 @@ import numpy as np
 
 TUNNEL_LENGTH = 2000.0  # m
 WALKING_SHARE = 0.2  # of the crew, at 1 m/s to and fro
+# The least and the most that is usual for a device, the noise on it, and the decimals sent.
+SIGNALS = {
+    "heart_rate": (65, 95, 2, 0),
+    "body_temp": (32, 35, 0.05, 2),
+    "motion": (0.005, 0.1, 0.001, 3),
+    "position": (0, TUNNEL_LENGTH, 0.5, 1),
+    "air_temp": (18, 26, 0.03, 2),
+    "humidity": (60, 80, 0.1, 1),
+    "co": (0, 5, 0.3, 1),
+    "o2": (20.7, 20.9, 0.02, 2),
+}
+WEARABLE = ("heart_rate", "body_temp", "motion", "position")
 
 
 class Report(NamedTuple):
@@ -21,17 +33,18 @@ def name(number: int) -> str:
     return f"w{number:04}"
 
 
-def reports(devices: int) -> Iterator[Report]:
+def reports(devices: int, keys: Sequence[str] = WEARABLE) -> Iterator[Report]:
     """Without end, and the same every time. The tags keep one order, which is not that of their names."""
     random = np.random.default_rng(0)
     names = [name(number) for number in random.permutation(devices)]
     boots = random.integers(2**30, size=devices).tolist()
-    usual = random.uniform((65, 32, 0.005, 0), (95, 35, 0.1, TUNNEL_LENGTH), (devices, 4))
-    speeds = np.arange(devices) < WALKING_SHARE * devices
+    least, most, noise, digits = np.array([SIGNALS[key] for key in keys]).T
+    usual = random.uniform(least, most, (devices, len(keys)))
+    walking = (np.arange(devices) < WALKING_SHARE * devices) * ("motion" in keys)
     for seq in count():
-        pulse, skin, motion, position = random.normal(usual, (2, 0.05, 0.001, 0.5)).T
-        position = TUNNEL_LENGTH - abs((position + speeds * seq) % (2 * TUNNEL_LENGTH) - TUNNEL_LENGTH)
-        rows = np.column_stack([pulse.round(), skin.round(2), motion.clip(0).round(3), position.round(1)])
-        for device, boot, row in zip(names, boots, rows.tolist(), strict=True):
-            values = {"heart_rate": row[0], "body_temp": row[1], "motion": row[2], "position": row[3]}
-            yield Report(device, boot, seq, values)
+        rows = random.normal(usual, noise).clip(0)
+        position = rows[:, keys.index("position")]
+        position[:] = TUNNEL_LENGTH - abs((position + walking * seq) % (2 * TUNNEL_LENGTH) - TUNNEL_LENGTH)
+        rounded = np.rint(rows * 10**digits) / 10**digits
+        for device, boot, row in zip(names, boots, rounded.tolist(), strict=True):
+            yield Report(device, boot, seq, dict(zip(keys, row, strict=True)))

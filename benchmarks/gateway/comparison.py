@@ -6,7 +6,6 @@ from functools import partial
 from benchmarks.gateway.contender import Contender
 from benchmarks.gateway.load import STEADY_RATE, Script
 from benchmarks.report import Figures, Table, in_turns
-from gateway.store.writer import CHECKPOINT_EVERY
 
 Steps = dict[str, Callable[[Contender, Script], Figures]]
 
@@ -20,8 +19,8 @@ def once_a_second(seconds: int) -> Steps:
 
 
 def steady() -> Steps:
-    """Long enough that each round pays for the record's index."""
-    return {f"Steady {STEADY_RATE:,} a second": partial(_cost, CHECKPOINT_EVERY, STEADY_RATE)}
+    """Most rounds pay for a step of the record's index. In a longer turn, the other's tags fall silent."""
+    return {f"Steady {STEADY_RATE:,} a second": partial(_cost, 20 * STEADY_RATE, STEADY_RATE)}
 
 
 def flood(messages: int) -> Steps:

@@ -39,9 +39,14 @@ def _a_second_apart(seq: int) -> float:
 class Script:
     """One stream of readings, the same every time, cut into messages as they are asked for."""
 
-    def __init__(self, devices: int, time_of: Callable[[int], float] = _a_second_apart) -> None:
+    def __init__(
+        self,
+        devices: int,
+        time_of: Callable[[int], float] = _a_second_apart,
+        keys: Sequence[str] = crew.WEARABLE,
+    ) -> None:
         self.devices = devices
-        self._reports = crew.reports(devices)
+        self._reports = crew.reports(devices, keys)
         self._time_of = time_of
 
     def singles(self, count: int) -> list[bytes]:
