@@ -7,8 +7,9 @@ from gateway.changes import Changes
 from gateway.config.models import Models
 from gateway.config.settings import Settings
 from gateway.inputs.roster import read_roster
-from gateway.monitor.core import Monitor
+from gateway.monitor.core import Memory, Monitor
 from gateway.readings import Item, Tick
+from gateway.sequences import Sequences
 
 TICK_EVERY = 5.0  # s
 # Through a long gap the ticks thin out, so that months between surveys cost little.
@@ -23,7 +24,8 @@ def replay(
     timed = with_ticks(items)
     first = next(timed, None)
     if isinstance(first, Tick):
-        monitor, timed = Monitor(settings, models, first), chain([first], timed)
+        monitor = Monitor(settings, models, first, Memory({}, Sequences(), 0, "", is_kept=False))
+        timed = chain([first], timed)
         if settings.shift.roster:
             yield monitor.act(read_roster(settings.shift.roster)[0], first)
         while some := list(islice(timed, batch)):

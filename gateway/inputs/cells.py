@@ -148,7 +148,8 @@ def numbers(cells: Sequence[str], marks: Collection[str]) -> list[float | None]:
     column = "".join(cells)
     if not any(sign in column for sign in ".,_" if sign != mark):
         with suppress(ValueError):
-            return [float(cell.replace(",", ".")) if cell else None for cell in cells]
+            plain = [cell.replace(",", ".") for cell in cells] if mark == "," else cells
+            return [float(cell) if cell else None for cell in plain]
 
     def read(cell: str) -> float:
         meanings = _meanings(cell)

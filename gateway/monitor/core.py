@@ -45,6 +45,7 @@ class Memory:
     sequences: Sequences
     last_entry: int
     salt: str  # tells this record's alert ids from another's
+    is_kept: bool = True  # a replay has no record, so it is spared saving its state
 
 
 class Monitor:
@@ -61,7 +62,7 @@ class Monitor:
         self._pending: list[tuple[Sample, AirView | None, HealthView | None]] = []
         self._pending_wearers: dict[str, Wearer] = {}
 
-        journal = Journal(memory.shelves, memory.last_entry)
+        journal = Journal(memory.shelves, memory.last_entry, memory.is_kept)
         self._clock = SteadyClock(journal, now)
         book = AlertBook(settings.site, journal, memory.salt)
         registers = Devices(settings, journal), Places(settings, journal), Roster(journal)

@@ -34,8 +34,9 @@ class Exposures(Part):
         """Time before the first reading counts as clean air, as in an occupational exposure limit."""
         time = sample.reading.time
         exposure = self._of(sample.wearer, rule, span, time)
-        if not sample.is_harmless:
-            exposure.dose.add(time, max(value, 0.0) * min(max(time - exposure.time, 0.0), LONGEST_CREDIT))
+        elapsed = time - exposure.time
+        if value > 0.0 and elapsed > 0.0 and not sample.is_harmless:
+            exposure.dose.add(time, value * (elapsed if elapsed < LONGEST_CREDIT else LONGEST_CREDIT))
         if time // SAVE_EVERY != exposure.time // SAVE_EVERY:
             self._by_wearer.touch(sample.wearer)
         exposure.time = time

@@ -46,8 +46,9 @@ _adapter_for: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Journal:
-    def __init__(self, saved: Saved, last_number: int) -> None:
+    def __init__(self, saved: Saved, last_number: int, is_kept: bool) -> None:
         self._saved = saved
+        self._is_kept = is_kept
         self._number = last_number
         self._shelves: list[Shelf[Any]] = []
         self._changes = Changes()
@@ -76,6 +77,6 @@ class Journal:
 
     def collect(self) -> Changes:
         changes, self._changes = self._changes, Changes()
-        for shelf in self._shelves:
+        for shelf in self._shelves if self._is_kept else ():
             changes.documents |= shelf.collect()
         return changes

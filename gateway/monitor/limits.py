@@ -46,20 +46,36 @@ class Excursion:
         return time - self.recovered_at
 
 
+@dataclass(frozen=True, slots=True)
+class Check:
+    """A limit in force. It has nothing new to say of a level from `low` up to `high`."""
+
+    rule: str
+    limit: Limit
+    average: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, rule: str, limit: Limit) -> Self:
+        level = float(limit.first_level)
+        return cls(rule, limit, limit.average, *((level, inf) if limit.below else (-inf, level)))
+
+
 class Limits(Part):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self._quantities = site.settings.all_quantities
         self._exposures = Exposures(site)
-        self._limits: dict[str, dict[str, Limit]] = {}
+        self._checks: dict[str, list[Check]] = {}
         for name, limit in site.settings.limits.items():
             if limit.enabled:
-                self._limits.setdefault(limit.quantity, {})[LIMIT + name] = limit
-        self._in_force = {rule for limits in self._limits.values() for rule in limits}
-        self.calm = {key: _calm_range(list(self._limits.get(key, {}).values())) for key in self._quantities}
+                self._checks.setdefault(limit.quantity, []).append(Check.of(LIMIT + name, limit))
+        self._in_force = {check.rule for checks in self._checks.values() for check in checks}
+        self.calm = {key: _calm_range(self._checks.get(key, [])) for key in self._quantities}
         self.excursions: dict[str, dict[str, Excursion]] = {}  # of the devices that have any, by rule
         # Vital signs meet their limits after their spikes are taken out.
-        self.raw_keys = self._limits.keys() - BODY_KEYS
+        self.raw_keys = self._checks.keys() - BODY_KEYS
 
     def start(self) -> None:
         for rule, subject, _ in self._book.members(LIMIT):
@@ -90,20 +106,25 @@ class Limits(Part):
         return rule in self.excursions.get(name, ()) or rule in self._book.standing[name]
 
     def judge_raw(self, sample: Sample) -> None:
+        is_watched = sample.device.name in self.excursions
         for key, value in sample.values.items():
-            if key in self.raw_keys:
-                self.judge(sample, key, value)
+            if key == "settlement":
+                self._judge_settlement(sample, value)
+            elif key in self.raw_keys:
+                low, high = self.calm[key]
+                if is_watched or not low <= value < high:
+                    self.judge(sample, key, value)
         for key, value in sample.late.items() if sample.late else ():
             if key in self.raw_keys and self._quantities[key].group == "gas" and not sample.reading.retained:
                 self._judge_late_gas(sample, key, value)
 
     def judge(self, sample: Sample, key: str, value: float) -> None:
-        low, high = self.calm[key]
-        if key == "settlement":
-            self._judge_settlement(sample, value)
-        elif not low <= value < high or sample.device.name in self.excursions:
-            for rule, limit in self._limits.get(key, {}).items():
-                self._judge_against(sample, rule, limit, self._quantities[key], value)
+        for check in self._checks.get(key, ()):
+            level = (
+                self._exposures.average(sample, check.rule, check.average, value) if check.average else value
+            )
+            if not check.low <= level < check.high or sample.device.name in self.excursions:
+                self.apply(sample, check.rule, check.limit, self._quantities[key], level)
 
     def apply(self, sample: Sample, rule: str, limit: Limit, quantity: Quantity, value: float) -> None:
         """Hold one value against one limit. An alert keeps its highest severity until it clears."""
@@ -123,7 +144,8 @@ class Limits(Part):
         """Heave counts too."""
         reading, quantity = sample.reading, self._quantities["settlement"]
         quantity = replace(quantity, label="Heave") if value < 0 else quantity
-        for rule in self._limits["settlement"]:
+        for check in self._checks.get("settlement", ()):
+            rule = check.rule
             limit = self._site.settings.limit_at(
                 rule.removeprefix(LIMIT), reading.device, reading.area, value
             )
@@ -131,13 +153,12 @@ class Limits(Part):
             is_corrected = standing and reading.stamped and standing.time == reading.time
             if standing and is_corrected and limit.recovered(abs(value), standing.details["limit"]):
                 self._book.resolve(rule, reading.device, reading.time)  # or it would keep its severity
-            self._judge_against(sample, rule, limit, quantity, abs(value))
-
-    def _judge_against(
-        self, sample: Sample, rule: str, limit: Limit, quantity: Quantity, value: float
-    ) -> None:
-        level = self._exposures.average(sample, rule, limit.average, value) if limit.average else value
-        self.apply(sample, rule, limit, quantity, level)
+            level = (
+                self._exposures.average(sample, check.rule, check.average, abs(value))
+                if check.average
+                else abs(value)
+            )
+            self.apply(sample, rule, limit, quantity, level)
 
     def _level_held(self, sample: Sample, rule: str, limit: Limit, value: float) -> Severity | None:
         time = sample.reading.time
@@ -162,18 +183,18 @@ class Limits(Part):
     def _judge_late_gas(self, sample: Sample, key: str, value: float) -> None:
         """Gas that came and went while a device was out of contact needs no alarm, but must be known."""
         name, quantity = sample.device.name, self._quantities[key]
-        for rule, limit in self._limits[key].items():
+        for check in self._checks[key]:
+            rule, limit = check.rule, check.limit
             is_known = self._book.notice(rule, name) or self._book.notice(LATE + key, name)
             if not is_known and not limit.average and limit.passes(value, limit.first_level):
                 notice = limit_notice(self._site, sample, limit, quantity, next(iter(limit.levels)), value)
                 self._book.report(LATE + key, name, as_outdated(notice, self._site.now.time))
 
 
-def _calm_range(limits: list[Limit]) -> tuple[float, float]:
+def _calm_range(checks: list[Check]) -> tuple[float, float]:
     """The values that no limit has anything to say about. An average needs every value."""
-    if any(limit.average for limit in limits):
+    if any(check.average for check in checks):
         return inf, -inf
-    return (
-        max((float(limit.first_level) for limit in limits if limit.below), default=-inf),
-        min((float(limit.first_level) for limit in limits if not limit.below), default=inf),
+    return max((check.low for check in checks), default=-inf), min(
+        (check.high for check in checks), default=inf
     )
