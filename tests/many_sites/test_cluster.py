@@ -92,7 +92,7 @@ def test_every_alert_arrives_through_a_killed_node_and_a_cut_link(new_gateway, m
 
         nowhere = free_port()
         for link in links:
-            link.broker_port = nowhere
+            link.target_port = nowhere
             link.cut()
         before = raised_on_site(2 * A_ROUND)
         press(range(2 * A_ROUND, 3 * A_ROUND))
@@ -102,7 +102,7 @@ def test_every_alert_arrives_through_a_killed_node_and_a_cut_link(new_gateway, m
         gateways["west"].start()
         assert not (everything - before) & set(heard)
         for link, node in zip(links, nodes, strict=True):
-            link.broker_port = node.port
+            link.target_port = node.port
         all_arrive(everything)
         print(f"{len(everything)} events, {len(heard) - len(set(heard))} repeats")
 

@@ -117,7 +117,7 @@ async def test_a_backlog_of_several_pages_arrives_whole_and_in_order(
 ):
     monkeypatch.setattr("gateway.store.reader.PAGE", 130)
     settings = settings_in(tmp_path, f'[forward]\nurls = ["mqtt://{HOST}:{relay.port}"]')
-    relay.broker_port = free_port()
+    relay.target_port = free_port()
     with Client(head_office.port) as office:
         async with running(settings, tmp_path / "data", mosquitto.port) as gateway:
             await until(lambda: gateway.is_healthy)
@@ -127,7 +127,7 @@ async def test_a_backlog_of_several_pages_arrives_whole_and_in_order(
             expected = [event.id for _, event in gateway.ledger.announced]
             gateway.ledger.announced.clear()  # as after a restart
 
-            relay.broker_port = head_office.port
+            relay.target_port = head_office.port
             await until(lambda: {event["id"] for event in office.alerts()} >= set(expected))
 
     assert [*dict.fromkeys(event["id"] for event in office.alerts(kind="siren"))] == expected
