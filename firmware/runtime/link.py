@@ -39,6 +39,7 @@ class Link:
         self._address: Any = None
         self._tries_left = 0  # of that address
         self._failures = 0
+        self._out_of_range = 0  # of those, how many came before an access point was last in range
 
     async def run(self) -> None:
         while True:
@@ -61,13 +62,13 @@ class Link:
         self._watchdog.progress(self._ticket)
 
     async def _join(self) -> None:
-        rank, tries = divmod(self._failures, TRIES_AN_ACCESS_POINT)
+        rank, tries = divmod(self._failures - self._out_of_range, TRIES_AN_ACCESS_POINT)
         if self.wifi.is_joined() and tries:
             return
         self._progress()
         bssid = await self.wifi.choose(rank)
         if not bssid:
-            self._failures = 0  # or the tag would come back in range and pass over the strongest
+            self._out_of_range = self._failures + 1  # or it would come back and pass over the strongest
             raise OSError("no access point in range")
         self._progress()
         await self.wifi.join(bssid)
@@ -96,7 +97,7 @@ class Link:
             await client.log_in(broker["topic"], broker["user"], broker["password"])
             await client.subscribe(broker["topic"] + "/down")
             print("link: connected")
-            self._failures, self._tries_left = 0, TRIES_AN_ADDRESS
+            self._failures, self._out_of_range, self._tries_left = 0, 0, TRIES_AN_ADDRESS
             self._outbox.start_over()
             while not self.wifi.should_move():
                 await self._exchange(client)

@@ -13,16 +13,14 @@ LONGEST_ID = 128
 DANGERS_OF_PLACE = ("gas", "air_anomaly", "blast_zone")
 # The gateway gives up on an all-clear after 10 minutes, so an answered order must be able to end alone.
 ANSWERED_STANDS_MS = 3_600_000
-# A lost answer brings its order again within a minute. One that comes later must sound anew: the wearer
-# has gone back in, or the tag has a new wearer.
-ANSWER_REPEATS_FOR_MS = 75_000
 
 NOTHING, LEAVING, WARNING, EVACUATION = range(4)
 
 
 class Order:
-    def __init__(self, order_id: str, is_evacuation: bool) -> None:
+    def __init__(self, order_id: str, given: object, is_evacuation: bool) -> None:
         self.id = order_id
+        self.given = given
         self.is_evacuation = is_evacuation
         self.answered_at: int | None = None
 
@@ -47,15 +45,17 @@ class Orders:
         self._outbox.add_receipt("received", order_id)
         if kind == "all_clear":
             return self._end(str(message.get("ends", order_id))) and self.demand() == NOTHING
+        given = message.get("given")  # changes when the wearer goes back in, or the tag has a new wearer
         for order in self._standing:
-            if order.id == order_id:
-                self._take_again(order)
+            if order.id == order_id and order.given == given:
+                if order.answered_at is not None:  # the answer was lost
+                    self._outbox.add_receipt("answered", order_id)
                 return False
         self._end(order_id)
         if len(self._standing) == MOST_ORDERS:
             self._standing.remove(min(self._standing, key=lambda o: (o.answered_at is None, o.is_evacuation)))
         is_get_out = message.get("kind") in DANGERS_OF_PLACE and message.get("severity") == "critical"
-        self._standing.append(Order(order_id, kind == "evacuate" or is_get_out))
+        self._standing.append(Order(order_id, given, kind == "evacuate" or is_get_out))
         return False
 
     def answer(self) -> None:
@@ -73,14 +73,6 @@ class Orders:
             elif order.is_evacuation and self._clock.now() - order.answered_at < ANSWERED_STANDS_MS:
                 demand = max(demand, LEAVING)
         return demand
-
-    def _take_again(self, order: Order) -> None:
-        if order.answered_at is None:
-            return
-        if self._clock.now() - order.answered_at < ANSWER_REPEATS_FOR_MS:
-            self._outbox.add_receipt("answered", order.id)
-        else:
-            order.answered_at = None
 
     def _end(self, order_id: str) -> bool:
         before, alert = len(self._standing), _alert_of(order_id)

@@ -44,8 +44,10 @@ def test_each_order_has_its_pattern_until_it_is_answered_or_ended(workshop, mosq
     assert tag.pulses("buzzer", 12) == 0 and tag.pulses("led", 12) in (8, 9, 10)
     order(type="evacuate", id="b")  # as if the answer had been lost
     gateway.wait_for("devices/w17/event", answered="b")
-    assert tag.pulses("buzzer", 60) == 0
-    order(type="evacuate", id="b")  # as when the wearer goes back in, or another takes the tag
+    assert tag.pulses("buzzer", 12) == 0
+    order(
+        type="evacuate", id="b", given=1_798_877_703_120
+    )  # as when the wearer goes back in, or another takes the tag
     assert tag.pulses("buzzer", 12) in (8, 9, 10)
     assert gateway.messages("devices/w17/event", answered="b") == []
     tag.press("ok")

@@ -127,3 +127,17 @@ def test_an_all_clear_waits_for_other_dangers_but_not_for_a_battery():
     assert not rig.told("all_clear")
     rig.act("close", alert=rig.one("evacuation").id, outcome="Ventilated", force=True)
     assert rig.told("all_clear") == ["t1", "t1"]
+
+
+def test_an_order_says_when_it_was_given_so_that_a_tag_tells_a_repeat_from_a_return():
+    rig = Rig()
+    rig.run(MINUTE, t1=well(5))
+    rig.act("evacuate", reason="A drill")
+    rig.run(20, t1=well(5))
+    assert len(rig.orders) > 1 and len({order["given"] for _, order in rig.orders}) == 1
+
+    rig.send("t1", answered=rig.one("evacuation").id)
+    rig.run(10, t1=well(-5))
+    rig.run(20, t1=well(5))
+
+    assert len({order["given"] for _, order in rig.orders}) == 2

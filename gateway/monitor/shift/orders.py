@@ -18,6 +18,7 @@ ALL_CLEAR_REPEATS_FOR = 600.0  # s
 @dataclass(slots=True)
 class Receipt:
     sent: float | None = None  # on the gateway's clock
+    given: int | None = None  # when first, in ms. It tells the tag an order given afresh from a repeat
     received: bool = False
     answered: bool = False
     has_been_out: bool = False  # so that going back in is ordered afresh
@@ -124,5 +125,7 @@ class Orders(Part):
     def _repeat(self, tag: str, order: Order, every: float) -> None:
         receipt, clock = order.tags[tag], self._site.now.clock
         if receipt.sent is None or clock - receipt.sent >= every:
+            if receipt.sent is None:
+                receipt.given = round(clock * 1000)
             receipt.sent = clock
-            self._site.journal.send(tag, order.message)
+            self._site.journal.send(tag, order.message | {"given": receipt.given})
