@@ -31,10 +31,9 @@ def require_site(config: Path, folder: Path) -> None:
 
     try:
         named = tomllib.loads(config.read_text("utf-8-sig")).get("site", DEFAULT_SITE)
-    except OSError as error:
-        raise InputError(f"{config}: {error.strerror}") from None
-    except ValueError as error:
-        notify(f"{config}: {error}. Going on with the site in {folder}")
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        notify(f"{config}: {cause}. Going on with the site in {folder}")
         return
     if (found := site_in(folder)) not in (None, named):
         raise InputError(

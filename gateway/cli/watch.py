@@ -29,16 +29,18 @@ All = Annotated[
 def watch(desk: Desk, broker: Broker = None, all_sites: All = False) -> None:
     """Print the open alerts, and then each alert event as it happens.
 
-    Where no settings name the site or the broker, they are those of the gateway on the data folder.
+    If no broker is named, it is that of the gateway on the data folder, and without settings so is the site.
     """
     import asyncio
 
     from gateway.config.file import find_settings, load_settings
 
     settings = load_settings(desk.config)
-    site = settings.site if find_settings(desk.config) else site_in(desk.folder) or settings.site
-    warn_of_another_site(site, desk.folder)
-    url = broker or settings.broker.url or _broker_on(desk.folder)
+    site, url = settings.site, broker or settings.broker.url
+    if not url:
+        url = _broker_on(desk.folder)
+        site = site if find_settings(desk.config) else site_in(desk.folder) or site
+        warn_of_another_site(site, desk.folder)
     to_cluster = all_sites and not broker
     start_logging()
     with suppress(KeyboardInterrupt):

@@ -14,8 +14,8 @@ def test_no_command_mixes_the_settings_of_one_site_with_the_folder_of_another(ne
     for command in ("evacuate", "muster", "alerts ack abcd", "blast clear", "watch"):
         with pytest.raises(InputError, match=refusal):
             output_of(*command.split(), *mixed)
-    with pytest.raises(InputError, match=r"gone\.toml: No such file"):
-        output_of("muster", "--config", "gone.toml", "--data", north.data)
+    unsettled = tunnelguard("muster", "--config", "gone.toml", "--data", north.data)
+    assert (unsettled.returncode, "gone.toml: No such file" in unsettled.stderr) == (0, True)
     assert not fetch(north.data, "muster")["evacuations"]
 
     other.write_text('site = "north"\n[half typed')

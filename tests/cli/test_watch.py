@@ -44,3 +44,13 @@ def test_it_prints_open_alerts_then_new_ones_each_once_and_says_when_the_gateway
     assert text().count("CRITICAL") == 2
     assert "掌子面" in text()
     assert "\x1b[2J" not in text()
+
+
+def test_a_named_broker_is_not_watched_for_the_site_of_some_data_folder(new_gateway, mosquitto):
+    main, north = new_gateway(broker=mosquitto), new_gateway('site = "north"')
+    main.client.send("w1", {"sos": True}, "event")
+    north.stop()
+    north.config.unlink()
+
+    with watching(north, "text", "--broker", main.broker_url, "--data", north.data) as text:
+        assert wait_until(lambda: "SOS" in text())
