@@ -21,6 +21,7 @@ T = TypeVar("T")
 HEADER_WITHIN = 100  # rows from the top
 _BLOCK_ROWS = 500
 _AVERAGE = "average"
+_OTHER_GRADES = {"excellent", "good", "fair", "poor", "bad", "high", "low", "hard", "soft", "strong", "weak"}
 _SUMMARY_ROWS = {"total", "totals", "subtotal", "sum", _AVERAGE, "mean", "合计", "总计", "小计", "平均"}
 _NAME_AND_UNIT = re.compile(r"(.+?)\s*[(\[【](.*)[)\]】]|(.*[^\x00-\x7f])/(.+)", re.DOTALL)
 
@@ -38,11 +39,9 @@ class _Header:
 
     @cached_property
     def has_average_cases(self) -> bool:
-        """Whether "average" starts several full rows. It is then a grade, as in good, average or poor."""
-        columns = len(_filled(self.titles))
-        rows = (_filled(row) for _, row in self.sheet.rows())
-        starts = (row[0].casefold() for row in rows if len(row) >= columns)
-        return len(list(islice(filter(_AVERAGE.__eq__, starts), 2))) > 1
+        """Whether other rows start with a grade, so that "average" is one too."""
+        rows = (_filled(row) for number, row in self.sheet.rows() if number > self.row)
+        return any(row and row[0].casefold() in _OTHER_GRADES for row in rows)
 
 
 class Table:

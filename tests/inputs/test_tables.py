@@ -61,7 +61,7 @@ AS_PEOPLE_SAVE_IT = {
     "separators after the data only": SURVEY.replace("1.5", "1.5,").replace("-2\n", "-2,\n"),
     "joined files": SURVEY.replace("\n7,", "\n\ufeffpoint,date,settlement_mm\n7,"),
     "totals and comments": SURVEY + "# checked\nTotal,,-0.5\n",
-    "averages": SURVEY.replace("\n7,", "\nAverage,,1.5\n7,") + "Average,2027-01-13,-0.25\n",
+    "averages": SURVEY.replace("\n7,", "\nAverage,2027-01-12,1.5\n7,") + "Average,2027-01-13,-0.25\n",
     "words": SURVEY.replace("point,date,settlement_mm", "POINT, Date ,Settlement-mm"),
     "unit": SURVEY.replace("settlement_mm", "Settlement [mm]"),
     "chinese": SURVEY.replace("point,date,settlement_mm", "测点,日期,沉降（mm）"),
@@ -209,7 +209,7 @@ def test_one_known_column_is_a_header_also_where_others_may_follow(tmp_path):
     assert read_table(path, ["R42"], others=True).numbers("R42") == [300]
 
 
-def test_average_is_a_grade_where_it_starts_several_full_rows(tmp_path):
+def test_average_is_a_grade_among_other_grades(tmp_path):
     (tmp_path / "cases.csv").write_text("rock,slip\ngood,no\naverage,no\npoor,yes\nAverage,yes\n")
 
     table = read_table(tmp_path / "cases.csv", (), others=True)
