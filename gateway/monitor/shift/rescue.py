@@ -13,7 +13,7 @@ from gateway.quantities import keys_of_the_air
 from gateway.readings import Tick, iso
 
 ACTION = "Treat it as a collapse until shown otherwise: call them, check the link, and alert the rescue team"
-# Seconds for which the sheet's air may lag, since each revision is published: at most, and while it alerts.
+# Seconds for which the sheet's air may lag, since each revision is published: at most, and while it alarms.
 AIR_LAG, BAD_AIR_LAG = 300.0, 30.0
 
 Row = dict[str, Any]
@@ -44,7 +44,12 @@ class Rescue(Part):
                 self._book.revise("trapped", subject, self._notice(current))
 
     def _has_newer_air(self, sheet: Notice) -> bool:
-        is_bad = any(alert.event.category == "environment" for alert in self._book.open.values())
+        is_bad = any(
+            alert.is_alarm
+            and alert.event.category == "environment"
+            and may_be_same_area(alert.event.area, sheet.area)
+            for alert in self._book.open.values()
+        )
         if abs(self._site.now.time - sheet.time) < (BAD_AIR_LAG if is_bad else AIR_LAG):
             return False
         return _measured(self._air(sheet.area)) != _measured(sheet.details["air"])
