@@ -110,8 +110,8 @@ def _bytes_a_row(folder: Path) -> dict[str, float]:
         return {
             table: reader.database.execute(
                 f"""SELECT sum(pgsize) / (SELECT count(*) FROM {table})
-                FROM dbstat JOIN sqlite_schema USING (name) WHERE tbl_name = ?""",
-                [table],
+                FROM dbstat JOIN sqlite_schema USING (name) WHERE tbl_name IN (?, ?)""",
+                [table, "reading_index" if table == "readings" else table],
             ).fetchone()[0]
             for table in ("readings", "rollups", "journal")
         }
