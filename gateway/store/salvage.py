@@ -34,19 +34,10 @@ LAST_ENTRY = "salvaged"  # a cursor: the journal's numbers go on from here
 # Outputs may have seen numbers that are now lost, and would skip them if they were given again.
 NUMBERS_SKIPPED = 1_000_000
 PARSERS: dict[str, Callable[[bytes], object]] = {SHELF: int, "sequences": ranges_in}
-# An evacuation is an alert and an order, and a blast is an alert and a cycle. Half of one could never end.
+# An order that has lost its alert could never end. The monitor rebuilds any other half that is missing.
 DELETE_ORPHANS = """
-    WITH saved AS MATERIALIZED (
-        SELECT shelf, name, CAST(body AS TEXT) AS body FROM documents
-        WHERE shelf IN ('alerts', 'orders', 'blasts')
-    ), subjects AS (SELECT key FROM saved, json_each(body, '$.members'))
-    DELETE FROM documents WHERE (shelf, name) IN (SELECT shelf, name FROM saved WHERE CASE shelf
-        WHEN 'alerts' THEN json_extract(body, '$.rule') = 'evacuation'
-            AND name NOT IN (SELECT name FROM saved WHERE shelf = 'orders')
-        WHEN 'orders' THEN json_extract(body, '$.expires') IS NULL
-            AND name NOT IN (SELECT name FROM saved WHERE shelf = 'alerts')
-        WHEN 'blasts' THEN 'blast/' || name NOT IN subjects
-    END)"""
+    DELETE FROM documents WHERE shelf = 'orders' AND json_extract(CAST(body AS TEXT), '$.expires') IS NULL
+    AND name NOT IN (SELECT name FROM documents WHERE shelf = 'alerts')"""
 UNREADABLE = (sqlite3.DatabaseError, ValueError)
 
 

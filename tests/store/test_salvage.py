@@ -97,6 +97,15 @@ def test_what_is_left_of_the_state_can_be_worked_with(record, lost):
     )
 
 
+@pytest.mark.parametrize(("lost", "kind"), [("orders", "evacuation"), ("alerts", "blast")])
+def test_an_evacuation_or_a_blast_stands_though_half_of_it_is_lost(record, lost, kind):
+    query(record.parent, "UPDATE documents SET body = x'00' WHERE shelf = ?", lost)
+
+    monitor = start(record.parent)
+
+    assert kind in {alert.kind for alert in monitor.alerts()["alerts"]}
+
+
 def test_a_fault_of_the_program_does_not_cost_the_record(record):
     with pytest.raises(ValueError, match="literal"):
         despite_damage(record.parent, partial(int, "x"), partial(load_state, SETTINGS, MODELS))
