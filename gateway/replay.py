@@ -9,7 +9,6 @@ from gateway.config.settings import Settings
 from gateway.inputs.roster import read_roster
 from gateway.monitor.core import Memory, Monitor
 from gateway.readings import Item, Tick
-from gateway.sequences import Sequences
 
 TICK_EVERY = 5.0  # s
 # Through a long gap the ticks thin out, so that months between surveys cost little.
@@ -24,7 +23,7 @@ def replay(
     timed = with_ticks(items)
     first = next(timed, None)
     if isinstance(first, Tick):
-        monitor = Monitor(settings, models, first, Memory({}, Sequences(), 0, "", is_kept=False))
+        monitor = Monitor(settings, models, first, Memory(is_kept=False))
         timed = chain([first], timed)
         if settings.shift.roster:
             yield monitor.act(read_roster(settings.shift.roster)[0], first)

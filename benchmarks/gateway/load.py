@@ -1,7 +1,6 @@
 """Messages encoded beforehand, and a sender light enough to leave the processor to what is measured."""
 
 import socket
-import struct
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,13 +14,13 @@ from pydantic_core import to_json
 from benchmarks import crew
 from detector.wearer.tracker import SETTLING_SECONDS
 from gateway.config.settings import Settings
+from gateway.mqtt.packets import publish_packet
 from gateway.mqtt.topics import Topics
 from tests.servers import HOST, Mosquitto
 
 TOPICS = Topics(Settings().site)
 LOG_IN = b"\x10\x0c\x00\x04MQTT\x04\x02\x00\x00\x00\x00"  # MQTT 3.1.1, a clean session, no keep-alive
 LOG_OUT = b"\xe0\x00"
-PUBLISH_AT_QOS_1 = 0x32  # its lowest bit asks the broker to retain
 ANSWER_SIZE = 4  # bytes, of the answer to a login and of each acknowledgement
 PATIENCE = 60.0  # s
 START = int(time.time()) - 7 * 86_400  # so long ago that no reading lies in the future
@@ -66,7 +65,7 @@ class Script:
         return packets
 
     def _reading(self, report: crew.Report) -> dict[str, float]:
-        # Tags are switched on at different moments, which spreads the work that each causes once a minute.
+        # Tags are switched on at different moments, so their baselines do not all learn at once.
         head_start = report.boot % 60 if report.seq == 0 else 0
         ts = self._time_of(report.seq) - head_start
         return {"ts": ts, "boot": report.boot, "seq": report.seq} | report.values
@@ -80,13 +79,7 @@ def fresh_broker() -> Iterator[tuple[Path, Mosquitto]]:
 
 
 def packet(number: int, topic: str, content: object, retain: bool = False) -> bytes:
-    name = topic.encode()
-    body = struct.pack("!H", len(name)) + name + struct.pack("!H", number % 65_535 + 1) + to_json(content)
-    length, rest = bytearray(), len(body)
-    while rest >= 128:
-        rest, digit = divmod(rest, 128)
-        length.append(digit | 128)
-    return bytes([PUBLISH_AT_QOS_1 | retain, *length, rest]) + body
+    return publish_packet(topic.encode(), to_json(content), number % 65_535 + 1, retain, mqtt5=False)
 
 
 def send(port: int, packets: Sequence[bytes], rate: float | None = None) -> None:

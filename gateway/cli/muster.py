@@ -9,7 +9,7 @@ from gateway.cli.control import fetch
 from gateway.cli.desk import Desk, Operator, at_desk, hands_over, new_group
 from gateway.cli.head_count import print_muster
 from gateway.cli.options import Area
-from gateway.cli.terminal import local_time, notify, print_json, print_table, say
+from gateway.cli.terminal import local_time, notify_all, print_json, print_table, say
 
 app = new_group()
 
@@ -46,8 +46,7 @@ def roster(
     from gateway.inputs.roster import read_roster
 
     command, notices = read_roster(file)
-    for notice in notices:
-        notify(notice)
+    notify_all(notices)
     operator.carry_out(command.model_dump(mode="json"), f"People on the roster: {len(command.people)}.")
 
 

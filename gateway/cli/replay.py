@@ -10,7 +10,7 @@ import typer
 
 from gateway.cli.options import DEFAULT_DATA, Config, Json
 from gateway.cli.simulate import Seed
-from gateway.cli.terminal import notify, print_event, progress
+from gateway.cli.terminal import notify, notify_all, print_event, progress
 from gateway.errors import InputError
 
 if TYPE_CHECKING:
@@ -59,8 +59,7 @@ def replay(
     if readings and readings.exists() and found.exists() and readings.samefile(found):
         raise InputError(f"--readings would overwrite {found}. Choose another name")
     recording = read_recording(found, settings, models)
-    for notice in recording.notices:
-        notify(notice)
+    notify_all(recording.notices)
     changes = replay(settings, models, progress(recording, len(recording), "Replaying"))
     _report(changes, readings, recording.is_dated, json)
 

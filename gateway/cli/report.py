@@ -10,7 +10,7 @@ import typer
 from gateway.cli.desk import Desk, at_desk
 from gateway.cli.options import Since, seconds_of
 from gateway.cli.sites import warn_of_another_site
-from gateway.cli.terminal import print_json, progress, say
+from gateway.cli.terminal import print_json, say, tracking
 from gateway.errors import InputError
 
 
@@ -36,7 +36,7 @@ def report(
     from gateway.reports import shift_layout, weekly_layout
     from gateway.reports.formats import as_html, as_workbook
     from gateway.reports.period import Period
-    from gateway.reports.shift import ShiftReport, shift_report
+    from gateway.reports.shift import shift_report
     from gateway.reports.weekly import WEEK, WeeklyReport, weekly_report
     from gateway.store.reader import Reader
 
@@ -47,17 +47,15 @@ def report(
     warn_of_another_site(settings.site, desk.folder)
     length = (24 * WEEK if weekly else settings.shift.hours) if hours is None else hours
     period = Period.of(seconds_of("--since", since), seconds_of("--until", until), length)
-    facts: ShiftReport | WeeklyReport
     with closing(Reader(desk.folder)) as reader:
-        if weekly:
-            facts = weekly_report(reader, settings, period, lambda each: progress(each, len(each), "Reading"))
-            document = weekly_layout.lay_out(facts)
-        else:
-            facts = shift_report(reader, settings, period, lambda each: progress(each, len(each), "Reading"))
-            document = shift_layout.lay_out(facts, settings)
+        facts = (weekly_report if weekly else shift_report)(reader, settings, period, tracking("Reading"))
     if desk.json:
         print_json(facts)
     if format or not desk.json:
+        if isinstance(facts, WeeklyReport):
+            document = weekly_layout.lay_out(facts)
+        else:
+            document = shift_layout.lay_out(facts, settings)
         path = output or Path(f"{document.file_stem}.{format or Format.HTML}")
         try:
             path.write_bytes((as_workbook if format is Format.XLSX else as_html)(document))

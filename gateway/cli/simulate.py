@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gateway.cli.options import Config, Json
-from gateway.cli.terminal import notify, print_json, progress, start_logging
+from gateway.cli.terminal import notify, notify_all, print_json, progress, start_logging
 from gateway.errors import InputError
 
 if TYPE_CHECKING:
@@ -65,8 +65,7 @@ def _send_file(path: Path, settings: "Settings", broker: "Address", speed: float
     from gateway.mqtt.topics import Topics
 
     recording = read_recording(path, settings, load_models(settings))
-    for notice in recording.notices:
-        notify(notice)
+    notify_all(recording.notices)
     check_recording(path, recording, speed)
     _announce(str(path), recording.span, speed)
     return asyncio.run(send_recording(recording, broker, Topics(settings.site), speed))

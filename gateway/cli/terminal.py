@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from detector.progress import Track
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -103,3 +105,12 @@ def progress(items: Iterable[T], total: float | None, doing: str) -> Iterable[T]
     target = console() if on_screen else Console(stderr=True)
     with Progress(console=target, transient=True, redirect_stdout=on_screen) as bar:
         yield from bar.track(items, total, description=doing)
+
+
+def tracking(doing: str) -> Track:
+    return lambda steps: progress(steps, len(steps), doing)
+
+
+def notify_all(notices: Iterable[str]) -> None:
+    for notice in notices:
+        notify(notice)

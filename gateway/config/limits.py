@@ -35,6 +35,10 @@ class Limit(Section):
     def passes(self, value: float, level: float) -> bool:
         return value < level if self.below else value >= level
 
+    def passed(self, value: float) -> list[Severity]:
+        """Mildest first."""
+        return [severity for severity, level in self.levels.items() if self.passes(value, level)]
+
     def recovered(self, value: float, level: float) -> bool:
         return not self.passes(value - self.margin if self.below else value + self.margin, level)
 

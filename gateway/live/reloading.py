@@ -19,6 +19,7 @@ from gateway.errors import InputError
 from gateway.inputs.roster import read_roster
 from gateway.live.parts import Needs, prepare_parts
 from gateway.live.service import Gateway
+from gateway.waiting import wait_at_most
 
 log = logging.getLogger(__name__)
 
@@ -101,9 +102,7 @@ class Reloader:
             if stamps == before != self._files.stamps_at_load:
                 break
             before = stamps
-            with suppress(TimeoutError):
-                async with asyncio.timeout(LOOK_EVERY):
-                    await self._asked.wait()
+            await wait_at_most(self._asked, LOOK_EVERY)
         self._asked.clear()
 
     async def _reload(self) -> None:

@@ -7,10 +7,9 @@ from gateway.monitor.core import Memory, Monitor
 from gateway.monitor.journal import Saved, Shelf
 from gateway.outputs.notifications.notifier import SHELF
 from gateway.outputs.notifications.outbox import Progress
-from gateway.sequences import Sequences
 
 
 def load_state(settings: Settings, models: Models, shelves: Saved) -> Monitor:
     """Raises ValueError if any of it cannot be loaded."""
     Shelf(SHELF, Progress, shelves.get(SHELF, {}))
-    return Monitor(settings, models, Clocks().now(), Memory(shelves, Sequences(), 0, ""))
+    return Monitor(settings, models, Clocks().now(), Memory(shelves))

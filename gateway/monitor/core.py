@@ -1,7 +1,7 @@
 """The one core. The live gateway, `replay` and the tests all drive it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
@@ -41,10 +41,10 @@ from gateway.sequences import Sequences
 class Memory:
     """What the record knows from earlier runs."""
 
-    shelves: Saved
-    sequences: Sequences
-    last_entry: int
-    salt: str  # tells this record's alert ids from another's
+    shelves: Saved = field(default_factory=dict)
+    sequences: Sequences = field(default_factory=Sequences)
+    last_entry: int = 0
+    salt: str = ""  # tells this record's alert ids from another's
     is_kept: bool = True  # a replay has no record, so it is spared saving its state
 
 
@@ -57,7 +57,7 @@ class Monitor:
     """
 
     def __init__(self, settings: Settings, models: Models, now: Tick, memory: Memory | None = None) -> None:
-        memory = memory or Memory({}, Sequences(), 0, "")
+        memory = memory or Memory()
         self._seen = memory.sequences
         self._pending: list[tuple[Sample, AirView | None, HealthView | None]] = []
         self._pending_wearers: dict[str, Wearer] = {}

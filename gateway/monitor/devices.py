@@ -171,7 +171,7 @@ class Devices:
         fixed = self._settings.devices[device.name]
         device.area = fixed.area or device.area
         if fixed.position is not None:
-            device.position, device.zone = fixed.position, self.zone_at(fixed.position)
+            device.position = fixed.position
 
 
 def _set_aside_late(sample: Sample) -> None:

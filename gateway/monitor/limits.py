@@ -120,9 +120,7 @@ class Limits(Part):
 
     def judge(self, sample: Sample, key: str, value: float) -> None:
         for check in self._checks.get(key, ()):
-            level = (
-                self._exposures.average(sample, check.rule, check.average, value) if check.average else value
-            )
+            level = self._level(sample, check, value)
             if not check.low <= level < check.high or sample.device.name in self.excursions:
                 self.apply(sample, check.rule, check.limit, self._quantities[key], level)
 
@@ -153,12 +151,11 @@ class Limits(Part):
             is_corrected = standing and reading.stamped and standing.time == reading.time
             if standing and is_corrected and limit.recovered(abs(value), standing.details["limit"]):
                 self._book.resolve(rule, reading.device, reading.time)  # or it would keep its severity
-            level = (
-                self._exposures.average(sample, check.rule, check.average, abs(value))
-                if check.average
-                else abs(value)
-            )
-            self.apply(sample, rule, limit, quantity, level)
+            self.apply(sample, rule, limit, quantity, self._level(sample, check, abs(value)))
+
+    def _level(self, sample: Sample, check: Check, value: float) -> float:
+        """What the limit is held against: the value, or its average."""
+        return self._exposures.average(sample, check.rule, check.average, value) if check.average else value
 
     def _level_held(self, sample: Sample, rule: str, limit: Limit, value: float) -> Severity | None:
         time = sample.reading.time
@@ -195,6 +192,7 @@ def _calm_range(checks: list[Check]) -> tuple[float, float]:
     """The values that no limit has anything to say about. An average needs every value."""
     if any(check.average for check in checks):
         return inf, -inf
-    return max((check.low for check in checks), default=-inf), min(
-        (check.high for check in checks), default=inf
+    return (
+        max((check.low for check in checks), default=-inf),
+        min((check.high for check in checks), default=inf),
     )

@@ -10,7 +10,6 @@ import random
 import secrets
 import socket
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -20,6 +19,7 @@ from gateway.address import Address
 from gateway.errors import InputError
 from gateway.mqtt.connection import RETRY_AFTER, BrokerError, Connection, connect
 from gateway.mqtt.topics import Topics
+from gateway.waiting import wait_at_most
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +50,7 @@ class Claimant:
 
     async def first_look(self) -> None:
         """Until no other gateway has answered, or the broker turns out to be away."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(LOOK_WITHIN):
-                await self._has_looked.wait()
+        await wait_at_most(self._has_looked, LOOK_WITHIN)
 
     async def run(self) -> NoReturn:
         """Raises `InputError` if another gateway has the better claim."""

@@ -13,6 +13,7 @@ from gateway.changes import Changes, Entry
 from gateway.events import AlertEvent
 from gateway.mqtt.connection import BrokerError, Connection
 from gateway.mqtt.topics import Topics
+from gateway.waiting import wait_at_most
 
 MOST_UNSENT = 50_000  # events; older ones remain in the record only
 STATE_AT_MOST_EVERY = 0.5  # s
@@ -80,9 +81,7 @@ class Publisher:
 
     async def keep_state_current(self) -> NoReturn:
         while True:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(STATE_AT_LEAST_EVERY):
-                    await self._state_changed.wait()
+            await wait_at_most(self._state_changed, STATE_AT_LEAST_EVERY)
             self._state_changed.clear()
             began = time.monotonic()
             self.publish(self._topics.state, to_json(self._state()), retain=True)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NoReturn
 
@@ -12,6 +11,7 @@ from gateway.hub import RETRY_AFTER, Hub, Outage
 from gateway.monitor.notices import is_deadly_air
 from gateway.monitor.places import may_be_same_area
 from gateway.mqtt.connection import Connection, connect
+from gateway.waiting import wait_at_most
 
 if TYPE_CHECKING:
     from gateway.inputs.modbus_bus import Bus
@@ -67,9 +67,7 @@ class SirenDriver:
             self._changed.clear()
             await switch(bool(self._causes))
             self._outage.worked()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(REASSERT_EVERY):
-                    await self._changed.wait()
+            await wait_at_most(self._changed, REASSERT_EVERY)
 
     async def _switch_coil(self, bus: "Bus", is_on: bool) -> None:
         unit, coil, wanted = self._siren.unit_id, self._siren.coil or 0, is_on != self._siren.inverted

@@ -205,8 +205,7 @@ def _passed(gases: dict[str, Gas], settings: Settings) -> Flag | None:
     for limit in settings.limits.values():
         if limit.enabled and (gas := gases.get(limit.quantity)):
             value = gas.over_8_hours if limit.average else gas.worst
-            levels = limit.levels.items()
-            if value is not None and (reached := [name for name, at in levels if limit.passes(value, at)]):
+            if value is not None and (reached := limit.passed(value)):
                 label = settings.all_quantities[limit.quantity].label
                 passed.append(f"{label}{' over 8 h' if limit.average else ''}: {reached[-1]}")
     return Flag("; ".join(passed)) if passed else None

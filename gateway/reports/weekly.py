@@ -80,8 +80,7 @@ def _line(name: str, point: Point, controls: Controls, period: Period, days: int
         severity
         for each, value in ((limit, point.total), (controls.rate, rate))
         if each and value is not None
-        for severity, level in each.levels.items()
-        if each.passes(abs(value), level)
+        for severity in each.passed(abs(value))
     }
     is_stale = point.time < period.start
     return PointLine(

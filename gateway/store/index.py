@@ -18,8 +18,8 @@ def indexed(database: sqlite3.Connection) -> int:
     return read_cursor(database, CURSOR)
 
 
-def extend(database: sqlite3.Connection, count: int) -> int:
-    """By so many readings at most, which bounds a commit when much is left to do. Gives the last one's id."""
+def extend(database: sqlite3.Connection, count: int) -> None:
+    """By so many readings at most, which bounds a commit when much is left to do."""
     after = indexed(database)
     following = "SELECT coalesce(max(id), ?) FROM (SELECT id FROM readings WHERE id > ? ORDER BY id LIMIT ?)"
     [(last,)] = database.execute(following, [last_reading(database), after, count])
@@ -29,7 +29,6 @@ def extend(database: sqlite3.Connection, count: int) -> int:
         [after, last],
     )
     write_cursor(database, CURSOR, last)
-    return int(last)
 
 
 def in_minutes(minutes: range, device: str) -> str:

@@ -5,7 +5,7 @@ import logging
 import sqlite3
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import NoReturn
 
@@ -17,6 +17,7 @@ from gateway.store.salvage import damaged_records
 from gateway.store.schema import is_damage
 from gateway.store.upkeep import Upkeep
 from gateway.threads import in_thread
+from gateway.waiting import wait_at_most
 
 log = logging.getLogger(__name__)
 
@@ -52,9 +53,7 @@ class Keeper:
                 log.warning("The record's upkeep must wait: %s", failure)
             self._failure = failure
             self._report_room()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(ROUND_EVERY):
-                    await self._woken.wait()
+            await wait_at_most(self._woken, ROUND_EVERY)
 
     async def _round(self) -> None:
         with closing(self._upkeep.round(self._settings, time.monotonic())) as steps:

@@ -82,7 +82,7 @@ class Reader:
 
     def _indexed_pages(self, selection: Selection, last: int) -> Iterator[list[StoredReading]]:
         first, end = selection.milliseconds
-        minute = self._next_minute(first // 60_000 - 1) if last else None
+        minute = self._next_minute(first // 60_000) if last else None
         while minute is not None and minute * 60_000 < end:
             if selection.device:
                 minutes = range(minute, minute + 60)

@@ -57,7 +57,8 @@ class Writer:
             ]
             self._insert("INSERT INTO journal", 4, [*chain.from_iterable(entries)])
             self._write_documents(changes.documents | self._checkpoint())
-            self._extend_index()
+            if self._last_id - index.indexed(self._database) >= CHECKPOINT_EVERY:
+                index.extend(self._database, CHECKPOINT_EVERY)
         self._loaded = True
         return numbered
 
@@ -72,7 +73,6 @@ class Writer:
         self._columns = set(quantity_columns(database))
         self._last_id = last_reading(database)
         self._stored, self._checkpoint_id = load_sequences(database)
-        self._indexed_id = index.indexed(database)
         self._unsaved = set(self._stored.boots)
 
     def _write_readings(self, readings: list[Reading]) -> set[Boot]:
@@ -124,10 +124,6 @@ class Writer:
         self._unsaved.clear()
         self._checkpoint_id = self._last_id
         return documents | {("cursors", "sequences"): to_json(self._last_id)}
-
-    def _extend_index(self) -> None:
-        if self._last_id - self._indexed_id >= CHECKPOINT_EVERY:
-            self._indexed_id = index.extend(self._database, CHECKPOINT_EVERY)
 
     def _write_documents(self, documents: Documents) -> None:
         cells = [cell for key, body in documents.items() if body for cell in (*key, body)]

@@ -16,6 +16,7 @@ from gateway.events import AlertEvent
 from gateway.live.service import Gateway
 from gateway.store.reader import Reader
 from gateway.threads import in_thread
+from gateway.waiting import wait_at_most
 
 PAGE = 200  # events
 
@@ -63,9 +64,7 @@ class Feed:
     async def wait(self, place: int, timeout: float) -> None:
         """Until there is an event after the place."""
         if place >= self.newest:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(timeout):
-                    await self._news.wait()
+            await wait_at_most(self._news, timeout)
 
     async def follow_the_record(self) -> NoReturn:
         while True:

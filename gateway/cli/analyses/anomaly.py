@@ -10,9 +10,10 @@ import typer
 
 from gateway.cli.analyses import anomaly_text as text
 from gateway.cli.analyses.options import Ignore, Plot, Seed, check_out
-from gateway.cli.analyses.output import notify_all, save, show, tracking
+from gateway.cli.analyses.output import save, show
 from gateway.cli.options import DEFAULT_DATA, Json, SiteConfig
 from gateway.cli.sites import require_site
+from gateway.cli.terminal import notify_all, tracking
 from gateway.errors import InputError
 
 if TYPE_CHECKING:

@@ -9,8 +9,9 @@ import typer
 
 from detector.cost import Reduction
 from gateway.cli.analyses.options import Ignore, Out, Plot, Seed, check_out
-from gateway.cli.analyses.output import aligned, notify_all, save, show, tracking
+from gateway.cli.analyses.output import aligned, save, show
 from gateway.cli.options import Json
+from gateway.cli.terminal import notify_all, tracking
 from gateway.errors import InputError
 
 if TYPE_CHECKING:

@@ -7,8 +7,9 @@ import typer
 
 from gateway.cli.analyses import network_text as text
 from gateway.cli.analyses.options import Ignore, Out, Plot, Seed, check_out
-from gateway.cli.analyses.output import notify_all, save, show, tracking
+from gateway.cli.analyses.output import save, show
 from gateway.cli.options import Json
+from gateway.cli.terminal import notify_all, tracking
 from gateway.errors import InputError
 
 Sheet = Annotated[Path, typer.Argument(help="A case a row and a node a column, with causes to the left.")]

@@ -4,20 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from detector.progress import Track
-from gateway.cli.terminal import notify, plain, print_json, progress
+from gateway.cli.terminal import plain, print_json
 
 if TYPE_CHECKING:
     from detector.model_file import ModelFile
-
-
-def tracking(doing: str) -> Track:
-    return lambda steps: progress(steps, len(steps), doing)
-
-
-def notify_all(notices: Iterable[str]) -> None:
-    for notice in notices:
-        notify(notice)
 
 
 def save(model: "ModelFile", out: Path) -> None:

@@ -7,9 +7,9 @@ import typer
 
 from gateway.cli.analyses import risk_text as text
 from gateway.cli.analyses.options import Ignore, Out, Plot, Seed, check_out
-from gateway.cli.analyses.output import notify_all, save, show, tracking
+from gateway.cli.analyses.output import save, show
 from gateway.cli.options import Json
-from gateway.cli.terminal import notify
+from gateway.cli.terminal import notify, notify_all, tracking
 
 if TYPE_CHECKING:
     from detector.risk.cases import Cases

@@ -11,10 +11,10 @@ import typer
 
 from detector.settlement import LONGEST_HORIZON, Method
 from gateway.cli.analyses.options import Plot
-from gateway.cli.analyses.output import aligned, notify_all, show
+from gateway.cli.analyses.output import aligned, show
 from gateway.cli.desk import Desk, at_desk
 from gateway.cli.options import Json
-from gateway.cli.terminal import console, notify, progress
+from gateway.cli.terminal import console, notify, notify_all, progress
 from gateway.errors import InputError
 
 if TYPE_CHECKING:

@@ -5,12 +5,13 @@ import errno
 import os
 import termios
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 import serial
 
 from gateway.config.sources import Line
 from gateway.threads import in_thread
+from gateway.waiting import wait_at_most
 
 MOST_READ = 4096  # bytes at a time: the size of the kernel's own buffer
 ADVICE = {
@@ -36,9 +37,7 @@ class Port:
         loop, ready = asyncio.get_running_loop(), asyncio.Event()
         loop.add_reader(self._device.fileno(), ready.set)
         try:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(within):
-                    await ready.wait()
+            await wait_at_most(ready, within)
         finally:
             loop.remove_reader(self._device.fileno())
         try:

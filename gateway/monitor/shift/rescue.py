@@ -44,15 +44,17 @@ class Rescue(Part):
                 self._book.revise("trapped", subject, self._notice(current))
 
     def _has_newer_air(self, sheet: Notice) -> bool:
-        is_bad = any(
+        age = abs(self._site.now.time - sheet.time)
+        is_due = age >= AIR_LAG or (age >= BAD_AIR_LAG and self._is_air_bad(sheet.area))
+        return is_due and _measured(self._air(sheet.area)) != _measured(sheet.details["air"])
+
+    def _is_air_bad(self, area: str | None) -> bool:
+        return any(
             alert.is_alarm
             and alert.event.category == "environment"
-            and may_be_same_area(alert.event.area, sheet.area)
+            and may_be_same_area(alert.event.area, area)
             for alert in self._book.open.values()
         )
-        if abs(self._site.now.time - sheet.time) < (BAD_AIR_LAG if is_bad else AIR_LAG):
-            return False
-        return _measured(self._air(sheet.area)) != _measured(sheet.details["air"])
 
     def _update(self, row: Row) -> Row:
         tag = self._devices[row["device"]]

@@ -124,7 +124,7 @@ class Points(Part):
         if self._is_stale(point) and not standing:
             return False
         point.fast_at = point.time
-        passed = [severity for severity, level in limit.levels.items() if limit.passes(abs(rate), level)]
+        passed = limit.passed(abs(rate))
         if passed and is_worse(passed[-1], standing):
             notice = rate_notice(self._site, source, limit, passed[-1], rate)
             self._book.report(RATE, name, notice, self._site.settings.group_within)

@@ -5,7 +5,6 @@ import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from typing import NoReturn
 
 from gateway.config.notify import Target
@@ -14,6 +13,7 @@ from gateway.events import AlertEvent
 from gateway.outputs.notifications.channel import Channel, Undelivered
 from gateway.outputs.notifications.outbox import SOUNDING, Outbox, Progress
 from gateway.outputs.notifications.wording import News, compose
+from gateway.waiting import wait_at_most
 
 log = logging.getLogger(__name__)
 
@@ -105,9 +105,7 @@ class Courier:
 
     async def _pause(self, seconds: float) -> None:
         """A new critical alert cuts it short."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._is_urgent.wait()
+        await wait_at_most(self._is_urgent, seconds)
 
     def _note(self, trouble: str | None) -> None:
         self._progress.trouble = trouble
