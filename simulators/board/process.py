@@ -12,15 +12,32 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import mpy_cross
+
 from simulators.board.parts import Calendar, Watchdog, fit_chips
 from simulators.board.radio import Radio
-from simulators.board.rom import pack
 from simulators.chips.buses import Chip, FakeI2C, FakeUART, SerialDevice
 
-HEAP = "100K"
+HEAP = "2M"  # the least PSRAM that an ESP32 module comes with
 TICKS = 2**30
 ACCESS_POINT = "02:00:00:00:00:01"
 PATIENCE = 120.0  # s
+START = """
+import sys
+sys.path[:] = [".frozen", {inside!r}]
+import inside
+sys.path[:] = ["", ".frozen"]
+inside.run({tick}, {packet_id})
+"""
+
+
+def _compile_inside(folder: Path) -> Path:
+    """Beside the flash, which holds only what a real board's would."""
+    source = Path(__file__).with_name("inside.py")
+    folder.mkdir(exist_ok=True)
+    if mpy_cross.run("-s", source.name, "-o", str(folder / "inside.mpy"), str(source)).wait():
+        raise RuntimeError(f"{source} does not compile")
+    return folder
 
 
 class Board:
@@ -36,7 +53,7 @@ class Board:
         self.now = self._earlier = 0
         self.chips = fit_chips(config, lambda: self._earlier + self.now)  # their time outlasts a reboot
         self._config = config
-        self._mount = pack(flash, flash.with_name(f"{flash.name}.romfs"))
+        self._inside = _compile_inside(flash.absolute().with_name(f"{flash.name}.board"))
         self._process: subprocess.Popen[str] | None = None
         self._changed = threading.Condition()
 
@@ -50,7 +67,7 @@ class Board:
         self.calendar, self.watchdog = Calendar(), Watchdog(lambda: self.now)
         self.is_running = True
         self._free_heap: int | None = 0
-        program = f"{self._mount}import inside\ninside.run({TICKS - ticks_wrap_in}, {packet_id})"
+        program = START.format(inside=str(self._inside), tick=TICKS - ticks_wrap_in, packet_id=packet_id)
         self._process = subprocess.Popen(
             ["micropython", "-X", f"heapsize={HEAP}", "-c", program],
             cwd=self.flash,
