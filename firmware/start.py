@@ -4,24 +4,23 @@ import asyncio
 import gc
 import json
 import sys
+import time
 
 import machine
+
+from firmware import wiring
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from firmware.node.app import Node
     from firmware.wearable.app import Wearable
 
-AFTER_A_CRASH_MS = 1000
+AFTER_A_CRASH_MS = 1000  # in which Ctrl-C can still stop a board that crashes at each start
 AFTER_CTRL_C_MS = 600_000  # time for mpremote to copy new files
+COLLECT_EVERY = 64_000  # bytes; sweeping megabytes of PSRAM at once would stall the sensors
 
 
 def _create() -> "Wearable | Node":
-    from firmware import wiring
-
-    # It is needed only now, and every kilobyte counts.
-    del sys.modules["firmware.wiring"]
-    delattr(sys.modules["firmware"], "wiring")
     with open("config.json") as file:
         config = json.load(file)
     if config["kind"] == "wearable":
@@ -33,15 +32,27 @@ def _create() -> "Wearable | Node":
     return Node(config, wiring.node_sensors(config))
 
 
-def start() -> None:
-    restart_in = AFTER_A_CRASH_MS
+def _run_until_it_crashes() -> None:
+    app = None
     try:
-        # Collecting early packs what lasts into one end of the heap, and leaves the rest in one piece.
-        gc.threshold(1024)  # type: ignore[attr-defined]
         app = _create()
-        gc.threshold(gc.mem_free() // 4)  # type: ignore[attr-defined]
+        gc.threshold(COLLECT_EVERY)  # type: ignore[attr-defined]
         asyncio.run(app.device.run(app.attend))
+    except Exception as error:  # noqa: BLE001 - every crash is met alike
+        sys.print_exception(error)  # type: ignore[attr-defined]
+        if app:
+            app.device.link.recovery.hand_over()
+        time.sleep(AFTER_A_CRASH_MS / 1000)
+
+
+def start() -> None:
+    """A crash never reaches the prompt, where mpremote would start copying under a watchdog about to bite."""
+    is_interrupted = False
+    try:
+        _run_until_it_crashes()
     except KeyboardInterrupt:
-        restart_in = AFTER_CTRL_C_MS
+        is_interrupted = True
+        machine.WDT(timeout=AFTER_CTRL_C_MS)  # it cannot be stopped, but it can be given another timeout
     finally:
-        machine.WDT(timeout=restart_in)  # it cannot be stopped, but it can be given another timeout
+        if not is_interrupted:
+            machine.reset()

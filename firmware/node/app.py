@@ -25,6 +25,10 @@ class Node:
         self._levels = [Level(level) for level in config["levels"]]
         self._judged_at = 0
         self._pattern = WELL
+        recovery = self.device.link.recovery
+        recovery.standing = lambda: [level.name for level in self._levels if level.is_reached]
+        for level in self._levels:
+            level.is_reached = level.name in recovery.carried
 
     def attend(self) -> None:
         now = self.device.clock.now()

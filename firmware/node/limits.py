@@ -11,6 +11,7 @@ class Level:
     def __init__(self, config: "dict[str, Any]") -> None:
         self.quantity: str = config["quantity"]
         self.is_critical: bool = config["critical"]
+        self.name = f"{self.quantity} {config['level']}"
         self.is_reached = False
         self._config = config
         self._changing_since: int | None = None

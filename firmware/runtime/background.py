@@ -10,16 +10,18 @@ if TYPE_CHECKING:
 
 
 class Search:
-    """`found` is None until the call returns its list, and empty if it fails."""
+    """`found` is None until the call returns its list. If it fails, that is empty and `error` is set."""
 
     def __init__(self, call: "Callable[..., list[Any]]", *arguments: object) -> None:
         self.found: list[Any] | None = None
+        self.error: Exception | None = None
         _thread.start_new_thread(self._run, (call, arguments))
 
     def _run(self, call: "Callable[..., list[Any]]", arguments: tuple[object, ...]) -> None:
         try:
             self.found = call(*arguments)
-        except (OSError, RuntimeError, MemoryError):  # a town's worth of networks may not fit
+        except Exception as error:  # noqa: BLE001 - or the thread would end with no result
+            self.error = error
             self.found = []
 
     async def result(self) -> "list[Any]":

@@ -8,8 +8,9 @@ import socket
 
 from firmware.runtime.background import Search
 from firmware.runtime.mqtt import Client
+from firmware.runtime.recovery import Recovery
 from firmware.runtime.tls import Tls
-from firmware.runtime.wifi import Wifi
+from firmware.runtime.wifi import BY_NAME, Wifi
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from firmware.runtime.watchdog import Watchdog
 
 LONGEST_PAUSE_S = 4
+STEADY_MS = 5000  # a connection that fails sooner does not show that the board is well
 TRIES_AN_ACCESS_POINT = TRIES_AN_ADDRESS = 3
 
 
@@ -29,6 +31,7 @@ class Link:
         self, config: "dict[str, Any]", clock: "Clock", outbox: "Outbox", watchdog: "Watchdog"
     ) -> None:
         self.wifi = Wifi(clock, config["wifi"])
+        self.recovery = Recovery(clock, outbox.emergencies.is_calling)
         self.on_order: Callable[[dict[str, Any]], None] | None = None
         self._broker = config["broker"]
         self._tls = Tls(self._broker["host"], config["built"]) if self._broker["tls"] else None
@@ -55,8 +58,15 @@ class Link:
                     self._tls.note_refusal(str(error))
                 self._failures += 1
                 self._progress()
-                # At random, or a whole site's tags would come back in the same instant.
-                await asyncio.sleep(min(self._failures, LONGEST_PAUSE_S) * random.uniform(0.5, 1))
+                self.recovery.note_failure(error)
+                await self._pause()
+
+    async def _pause(self) -> None:
+        """At random, or a whole site's tags would come back in the same instant. A call cuts it short."""
+        for _ in range(round(4 * min(self._failures, LONGEST_PAUSE_S) * random.uniform(0.5, 1))):
+            await asyncio.sleep(0.25)
+            if self._outbox.emergencies.is_calling():
+                return
 
     def _progress(self) -> None:
         self._watchdog.progress(self._ticket)
@@ -67,8 +77,9 @@ class Link:
             return
         self._progress()
         bssid = await self.wifi.choose(rank)
-        if not bssid:
+        if bssid in (b"", BY_NAME):
             self._out_of_range = self._failures + 1  # or it would come back and pass over the strongest
+        if not bssid:
             raise OSError("no access point in range")
         self._progress()
         await self.wifi.join(bssid)
@@ -99,8 +110,11 @@ class Link:
             print("link: connected")
             self._failures, self._out_of_range, self._tries_left = 0, 0, TRIES_AN_ADDRESS
             self._outbox.start_over()
+            steady_at = self._clock.now() + STEADY_MS
             while not self.wifi.should_move():
                 await self._exchange(client)
+                if self._clock.now() > steady_at:
+                    self.recovery.note_success()
         finally:
             client.close()
 

@@ -29,6 +29,8 @@ class Wearable:
         self._cancel_ms = config["fall_cancel_ms"]
         self._was_calling = False
         device.link.on_order = self._on_order
+        device.link.recovery.standing = self._orders.describe
+        self._orders.restore(device.link.recovery.carried)
 
     def attend(self) -> None:
         now, fall = self.device.clock.now(), self._emergencies.held()

@@ -76,6 +76,21 @@ class Orders:
                 demand = max(demand, LEAVING)
         return demand
 
+    def describe(self) -> "list[Any]":
+        """For `restore`, after a restart. An answer goes by its age, and one that has lapsed is left out."""
+        described = []
+        for order in self._standing:
+            age = None if order.answered_at is None else self._clock.now() - order.answered_at
+            if age is None or (order.is_evacuation and age < ANSWERED_STANDS_MS):
+                described.append([order.id, order.given, order.is_evacuation, order.is_drill, age])
+        return described
+
+    def restore(self, described: "list[Any]") -> None:
+        for order_id, given, is_evacuation, is_drill, age in described:
+            order = Order(order_id, given, is_evacuation, is_drill)
+            order.answered_at = None if age is None else self._clock.now() - age
+            self._standing.append(order)
+
     def _end(self, order_id: str) -> bool:
         before, alert = len(self._standing), _alert_of(order_id)
         self._standing = [order for order in self._standing if _alert_of(order.id) != alert]

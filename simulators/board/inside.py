@@ -1,4 +1,4 @@
-"""The ESP32's `time`, `machine`, `network` and `_thread`, for a firmware that runs on the Unix port.
+"""The ESP32's `time`, `machine`, `network`, `tls` and `_thread`, for a firmware on the Unix port.
 
 It brings back what that port hides: ticks that wrap at 2**30, and an epoch of 2000. Calls to the
 hardware go out as lines that begin with "@", and their results come back as JSON.
@@ -11,11 +11,14 @@ import json
 import sys
 import time
 
+import tls
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 PERIOD = 1 << 30
+LOOK_UP_MS = 300
 
 
 class Time:
@@ -46,6 +49,11 @@ class Time:
 
     def ticks_diff(self, later: int, earlier: int) -> int:
         return (later - earlier + PERIOD // 2) % PERIOD - PERIOD // 2
+
+    def sleep(self, seconds: float) -> None:
+        self.skipped += round(1000 * seconds)
+        if call("board", "is_interrupted"):
+            raise KeyboardInterrupt
 
     def gmtime(self, seconds: int) -> "Any":
         return time.gmtime(seconds + 946_684_800)
@@ -87,6 +95,33 @@ class Part:
         return lambda *arguments, **options: call(self.name, method, *arguments, **options)
 
 
+def _scan() -> "Any":
+    return call("WLAN", "scan")
+
+
+class Wlan(Part):
+    def __init__(self) -> None:
+        super().__init__("WLAN")
+        self.scan = _scan
+
+
+class Tls:
+    """Both the module and its context. On the ESP32 a connection takes its buffers from outside the heap."""
+
+    PROTOCOL_TLS_CLIENT, CERT_REQUIRED = tls.PROTOCOL_TLS_CLIENT, tls.CERT_REQUIRED
+    verify_mode = tls.CERT_NONE
+
+    def SSLContext(self, protocol: int) -> "Tls":
+        self._context = tls.SSLContext(protocol)
+        self.load_verify_locations = self._context.load_verify_locations
+        return self
+
+    def wrap_socket(self, connection: object, **options: object) -> "Any":
+        call("board", "allocate_for_tls")
+        self._context.verify_mode = self.verify_mode
+        return self._context.wrap_socket(connection, **options)
+
+
 class Pin:
     IN, OUT, PULL_UP, IRQ_FALLING = 1, 3, 2, 2
 
@@ -105,16 +140,20 @@ class Pin:
 
 class Modules:
     Pin = Pin
+    WLAN = Wlan()
     STA_IF = 0
 
     def __getattr__(self, name: str) -> Part:
         return Part(name)
 
+    def reset(self) -> None:
+        call("board", "reset")
+
     def start_new_thread(self, function: "Any", arguments: "Any") -> None:
         """A task stands in for the thread, so that a scan takes simulated time."""
 
         async def later() -> None:
-            await asyncio.sleep(0.3)
+            await asyncio.sleep((call("WLAN", "begin_scan") if _scan in arguments else LOOK_UP_MS) / 1000)
             function(*arguments)
 
         asyncio.create_task(later())  # noqa: RUF006 - MicroPython's loop holds its tasks
@@ -125,14 +164,14 @@ async def _keep_in_step() -> None:
         clock.skip_until, pressed[:], wants_heap = call("board", "tick", clock.skipped)
         if wants_heap:
             gc.collect()
-            call("board", "note_heap", gc.mem_free())  # type: ignore[attr-defined]
+            call("board", "note_heap", gc.mem_alloc())  # type: ignore[attr-defined]
         await asyncio.sleep(0.05)
 
 
 def run(first_tick: int, packet_id: int) -> None:
     clock.start(first_tick)
     modules: Any = sys.modules
-    modules["time"] = clock
+    modules["time"], modules["tls"] = clock, Tls()
     modules["machine"] = modules["network"] = modules["_thread"] = Modules()
     from firmware.runtime.mqtt import Client
 

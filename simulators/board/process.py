@@ -15,7 +15,7 @@ from typing import Any
 import mpy_cross
 
 from simulators.board.parts import Calendar, Watchdog, fit_chips
-from simulators.board.radio import Radio
+from simulators.board.radio import SCAN_MS, Radio
 from simulators.chips.buses import Chip, FakeI2C, FakeUART, SerialDevice
 
 HEAP = "2M"  # the least PSRAM that an ESP32 module comes with
@@ -43,7 +43,7 @@ def _compile_inside(folder: Path) -> Path:
 class Board:
     """`flash` is a folder that `tunnelguard firmware --out` made. Times are in ms since the power came on."""
 
-    def __init__(self, flash: Path) -> None:
+    def __init__(self, flash: Path, micropython: str = "micropython") -> None:
         config = json.loads((flash / "config.json").read_text("utf-8"))
         self.flash = flash
         self.console: list[str] = []
@@ -52,7 +52,10 @@ class Board:
         self.pressed: set[str] = set()
         self.now = self._earlier = 0
         self.chips = fit_chips(config, lambda: self._earlier + self.now)  # their time outlasts a reboot
+        self.has_memory_for_tls = True
+        self.gets_ctrl_c = False  # while it sleeps after a crash
         self._config = config
+        self._micropython = micropython
         self._inside = _compile_inside(flash.absolute().with_name(f"{flash.name}.board"))
         self._process: subprocess.Popen[str] | None = None
         self._changed = threading.Condition()
@@ -60,16 +63,17 @@ class Board:
     def power_on(self, ticks_wrap_in: int = 3000, packet_id: int = 0) -> None:
         """`packet_id` is the one that MQTT takes to be the last used."""
         self._earlier += self.now
-        self.now = self.skipped = self._skip_until = 0
+        self.now = self.skipped = self._skipped_at_first = 0
+        self._skip_until = SCAN_MS  # nobody need wait for the first scan
         self.powered_at = 0.0  # Unix time
         self.levels: Counter[str] = Counter()
         self.rises: defaultdict[str, list[int]] = defaultdict(list)
         self.calendar, self.watchdog = Calendar(), Watchdog(lambda: self.now)
-        self.is_running = True
-        self._free_heap: int | None = 0
+        self.is_running, self.has_reset = True, False
+        self._used_heap: int | None = 0
         program = START.format(inside=str(self._inside), tick=TICKS - ticks_wrap_in, packet_id=packet_id)
         self._process = subprocess.Popen(
-            ["micropython", "-X", f"heapsize={HEAP}", "-c", program],
+            [self._micropython, "-X", f"heapsize={HEAP}", "-c", program],
             cwd=self.flash,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -105,18 +109,20 @@ class Board:
         self.pressed.remove(button)
         self.wait_for(lambda: self.now >= until + 200)
 
-    def free_heap(self) -> int | None:
-        self._free_heap = None
-        self.wait_for(lambda: self._free_heap is not None)
-        return self._free_heap
+    def used_heap(self) -> int | None:
+        self._used_heap = None
+        self.wait_for(lambda: self._used_heap is not None)
+        return self._used_heap
 
     def tick(self, skipped: int) -> tuple[int, list[int], bool]:
-        self.skipped = skipped
-        self.powered_at = self.powered_at or time.time() - self.now / 1000
+        if self.now >= SCAN_MS and not self.powered_at:
+            self.powered_at, self._skipped_at_first = time.time() - self.now / 1000, skipped
+        if self.powered_at:
+            self.skipped = skipped - self._skipped_at_first
         with self._changed:
             self._changed.notify_all()
         pins = [self._config["pins"][button] for button in self.pressed.copy()]
-        return self._skip_until, pins, self._free_heap is None
+        return self._skip_until, pins, self._used_heap is None
 
     def drive(self, number: int, level: int) -> None:
         [name] = [name for name, pin in self._config["pins"].items() if pin == number]
@@ -124,8 +130,21 @@ class Board:
         if level:
             self.rises[name].append(self.now)
 
-    def note_heap(self, free: int) -> None:
-        self._free_heap = free
+    def note_heap(self, used: int) -> None:
+        self._used_heap = used
+
+    def allocate_for_tls(self) -> None:
+        if not self.has_memory_for_tls:
+            raise OSError(errno.ENOMEM, "no room for the buffers")
+
+    def is_interrupted(self) -> bool:
+        return self.gets_ctrl_c
+
+    def reset(self) -> None:
+        """It stays off until `power_on`, so that a test can look at it in between."""
+        assert self._process
+        self.has_reset = True
+        self._process.kill()
 
     def _serve(self, process: "subprocess.Popen[str]") -> None:
         assert process.stdin and process.stdout

@@ -144,16 +144,6 @@ def test_one_stuck_task_starves_the_watchdog(workshop):
         node.skip(60)
 
 
-def test_a_crash_restarts_the_board_within_a_second(workshop):
-    node = workshop.board("air-3")
-    node.radio.in_range = {}
-    node.power_on()
-
-    node.chips["sht31"].read = lambda *_: None  # no driver expects that
-    wait_until(lambda: not node.is_running)
-    assert node.watchdog.timeout == 1000 and "TypeError" in node.console[-1]
-
-
 def test_the_node_sounds_the_sites_gas_limits_with_no_network(workshop):
     workshop.config.write_text(f"{workshop.config.read_text()}[limits.ch4]\nwarning = 0.3\nclear_after = 20")
     node = workshop.board("air-3", "--gas", "ch4,scale=0.01", "--gas", "o2,unit=2,scale=0.1")

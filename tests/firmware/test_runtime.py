@@ -21,7 +21,8 @@ async def main():
     search = Search(scan)
     await asyncio.sleep(0.05)
     released.append("found")
-    print(await search.result(), await Search(open, "no such file").result())
+    failing = Search(open, "no such file")
+    print(await search.result(), await failing.result(), failing.error.errno)
 
 asyncio.run(main())
 """
@@ -100,7 +101,9 @@ class Link(link.Link):
 
 errors, link.LONGEST_PAUSE_S, link.print = [SystemExit, OSError, MemoryError, OSError], 0, Anything()
 config = {"wifi": {}, "broker": {"host": "broker", "port": 1, "tls": False}}
-asyncio.run(Link(config, None, None, Anything()).run())
+clock = Anything()
+clock.now = lambda: 0
+asyncio.run(Link(config, clock, Anything(), Anything()).run())
 """
 
 
@@ -112,7 +115,7 @@ def micropython(program: str, folder: Path) -> list[str]:
 
 
 def test_a_blocking_call_leaves_the_tasks_running(workshop):
-    assert micropython(SEARCH, workshop.folder) == ["['found']", "[]"]
+    assert micropython(SEARCH, workshop.folder) == ["['found']", "[]", "2"]
 
 
 def test_an_sos_within_a_stall_counts_once_and_a_knock_outside_one_does_not(tmp_path):
