@@ -34,5 +34,10 @@ class Caller:
         return self.is_local or self.role in (Role.OPERATOR, Role.MEDIC)
 
     @property
+    def may_update(self) -> bool:
+        """The code of tags."""
+        return self.is_local or self.role is Role.ADMIN
+
+    @property
     def may_annul(self) -> bool:
         return self.is_local or self.role in (Role.MEDIC, Role.ADMIN)

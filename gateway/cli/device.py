@@ -1,4 +1,4 @@
-"""`device add`, `list` and `remove`."""
+"""`device add`, `list`, `update` and `remove`."""
 
 import sys
 from pathlib import Path
@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+from gateway.cli.control import Row, fetch, outcome_of
 from gateway.cli.options import DEFAULT_DATA, Config, Data, Json
-from gateway.cli.site_options import SiteOptions, with_site_options
+from gateway.cli.site_options import Operator, SiteOptions, with_site_options
 from gateway.cli.terminal import notify, print_json
 from gateway.model.errors import InputError
 from gateway.tables.terminal import plain
@@ -16,6 +17,10 @@ from gateway.tables.terminal import plain
 WIFI_PASSWORD = "TUNNELGUARD_WIFI_PASSWORD"
 USUAL_SECONDS = {"wearable": 2, "node": 5}
 FIRMWARE_KINDS = ("wearable", "node")
+PACKAGES = ("settings", "code")
+UNKNOWN = dict.fromkeys(("reported", "asked_by")) | {
+    what: {"state": "unknown", "why": None, "percent": None} for what in PACKAGES
+}
 
 app = typer.Typer(no_args_is_help=True, help="Give devices their logins and configuration.")
 Name = Annotated[str, Argument(metavar="NAME", help="The device's name, as in its topics.")]
@@ -123,11 +128,14 @@ def add(
 @app.command("list")
 @with_site_options
 def list_devices(options: SiteOptions) -> None:
-    """Show the devices that have a login."""
+    """Show the devices that have a login, and whether their settings and code are up to date."""
     from gateway.provisioning.registry import Registry
 
     registry = Registry(options.folder)
     devices = [_summary(registry.config(name)) for name in registry.names()]
+    updates = _updates(options.folder)
+    for row in devices:
+        row["update"] = (updates.get(row["name"]) or UNKNOWN) if row["kind"] in FIRMWARE_KINDS else None
     if options.json:
         print_json(devices)
     elif not devices:
@@ -135,9 +143,25 @@ def list_devices(options: SiteOptions) -> None:
     else:
         width = max(len(device["name"]) for device in devices)
         for row in devices:
-            print(
-                plain(f"{row['name']:{width}}  {row['kind']:10}  {row['broker']}  {','.join(row['sensors'])}")
-            )
+            cells = [f"{row['name']:{width}}", f"{row['kind']:10}", row["broker"], ",".join(row["sensors"])]
+            cells += [f"{what}: {_stage(row['update'][what])}" for what in PACKAGES if row["update"]]
+            print(plain("  ".join(cells)))
+
+
+@app.command()
+@with_site_options
+def update(
+    operator: Operator,
+    name: Annotated[str | None, Argument(metavar="[NAME]", help="A tag.")] = None,
+    all_tags: Annotated[bool, Option("--all", help="Every tag that has other code.")] = False,
+    cancel: Annotated[bool, Option("--cancel", help="Withdraw the request.")] = False,
+) -> None:
+    """Have the running gateway send its firmware to a tag, once that is outside."""
+    if bool(name) == all_tags:
+        raise InputError("give a tag's name, or --all")
+    command = {"do": "cancel_update"} if cancel else {"do": "update_code", "all_tags": all_tags}
+    outcome = outcome_of(operator.folder, command | {"tag": name, "by": operator.name})
+    operator.tell(f"{outcome['summary']}. See `tunnelguard device list`.", {"events": outcome["events"]})
 
 
 @app.command()
@@ -154,6 +178,23 @@ def remove(options: SiteOptions, name: Name) -> None:
         print(f"Removed {name}. The broker shuts it out once it has reloaded: a private one does so at once.")
     else:
         print(f"Removed {name}. Reload Mosquitto (systemctl reload mosquitto) to shut it out.")
+
+
+def _updates(folder: Path) -> Row:
+    """Only a running gateway knows how they stand."""
+    try:
+        return {device["name"]: device["update"] for device in fetch(folder, "devices")}
+    except InputError:
+        return {}
+
+
+def _stage(stage: Row) -> str:
+    from gateway.model.wording import catalogue
+
+    words, why = catalogue("en"), stage["why"]
+    percent = None if stage["percent"] is None else f"{stage['percent']}%"
+    parts = words[f"term.update.{stage['state']}"], words.get(f"term.update_why.{why}", why), percent
+    return ", ".join(filter(None, parts))
 
 
 def _wifi_password(ssid: str, file: Path | None) -> str:

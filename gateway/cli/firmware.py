@@ -37,7 +37,7 @@ def firmware(
     if find_settings(config):
         settings = load_settings(config)
         registry.check_site(name, settings.site)
-        device = with_site(device, settings)
+        device = with_site(device, settings, _moved_to(data, name))
         registry.update(device)
     port = port or (None if out else "auto")
     with TemporaryDirectory() as scratch:
@@ -51,3 +51,19 @@ def firmware(
         return
     places = [f"in {out}"] * bool(out) + ["on the board, which is restarting"] * bool(port)
     print(f"The firmware of {name} ({len(files)} files, {size / 1000:.0f} kB) is {' and '.join(places)}.")
+
+
+def _moved_to(data: Path, name: str) -> tuple[str | None, float | None] | None:
+    """A node that was moved by command must not wake up at its old place."""
+    from contextlib import closing
+
+    from gateway.monitor.belief.placings import COLLECTION, PlaceHistory
+    from gateway.monitor.journal import SavedDict
+    from gateway.store.reader import Reader
+    from gateway.store.schema import FILE_NAME
+
+    if not (data / FILE_NAME).exists():
+        return None
+    with closing(Reader(data)) as reader:
+        history = SavedDict(COLLECTION, PlaceHistory, reader.saved()[COLLECTION]).get(name)
+    return history.moved_to if history else None

@@ -7,6 +7,7 @@ from pydantic import StringConstraints
 
 from gateway.model.chainage import Chainage
 from gateway.model.times import DAY
+from gateway.model.updates import Fetch, Running
 from gateway.model.wording import Text
 
 # A device's `ts` is believed from 30 days behind the gateway's clock to a minute ahead of it.
@@ -111,4 +112,5 @@ class Tick:
     is_listening: bool = True
 
 
-Item = Reading | Inspection | PointSurvey | Tick
+Recorded = Reading | Inspection | PointSurvey | Tick
+Item = Recorded | Running | Fetch

@@ -18,6 +18,7 @@ class Command(Strict):
     """A subclass names itself in `do`, as a `Literal`. The audit trail words it by the key `command.DO`."""
 
     is_medical: ClassVar[bool] = False  # only a medic or an admin may give it
+    is_administrative: ClassVar[bool] = False  # only an admin may give it
 
     do: str
     by: Name

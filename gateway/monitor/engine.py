@@ -18,6 +18,7 @@ from gateway.model.point_names import KnownPoint
 from gateway.model.readings import Item, PointSurvey, Reading, Tick
 from gateway.model.sequences import Sequences
 from gateway.model.times import iso
+from gateway.model.updates import Fetch, Running
 from gateway.model.wording import Text, Words
 from gateway.monitor.alerts import AlertBook
 from gateway.monitor.belief.devices import Devices
@@ -36,6 +37,8 @@ from gateway.monitor.operations.orders import Orders
 from gateway.monitor.operations.people import Personnel
 from gateway.monitor.operations.refuges import Refuges
 from gateway.monitor.operations.tags import Tags
+from gateway.monitor.operations.updates.fleet import Fleet
+from gateway.monitor.operations.updates.transfers import Transfers
 from gateway.monitor.operations.warnings import Warnings
 from gateway.monitor.operations.withdrawals import Withdrawals
 from gateway.monitor.presence import Presences
@@ -115,6 +118,7 @@ class Monitor:
                 site.part(kind)
         self._life_cycle = LifeCycle(site)  # last, so that a tick publishes what the others amend
         self._tracking, self._blasts = Tracking(site), site.part(Blasts)
+        self.fleet = site.part(Fleet)
         self._readers = [part for kind, part in site.parts.items() if kind.read is not Part.read]
         repair(site)
         for part in site.parts.values():
@@ -142,6 +146,8 @@ class Monitor:
                 self._tick(self._clock.correct(item))
             elif isinstance(item, PointSurvey):
                 self._site.part(Surveys).take(item)
+            elif isinstance(item, Running | Fetch):
+                self._site.part(Transfers).take(item)
             else:
                 self._areas.inspect(item)
         self._judge_pending()

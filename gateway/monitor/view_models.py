@@ -11,6 +11,7 @@ from gateway.monitor.fitness import Flaw
 from gateway.monitor.head_views import HeadView, PlaceView
 from gateway.monitor.layout.shape import Shape
 from gateway.monitor.operations.muster import MusterLine
+from gateway.monitor.operations.updates.views import UpdateView
 from gateway.monitor.rules.air_supply import State
 from gateway.monitor.rules.ground.area import IndexInUse, WorstPoint
 
@@ -48,6 +49,7 @@ class DeviceView(BaseModel):
     own_place: PlaceView | None = Field(description="Where it says that it is, if that is overruled.")
     unfit: list[Flaw] = Field(default=[], description="Why a tag is not fit for the next shift.")
     charge_needed: float | None = Field(default=None, description="The % that a tag needs for a whole shift.")
+    update: UpdateView | None = Field(default=None, description="Null unless it has our firmware.")
 
 
 class WorkerView(MusterLine):

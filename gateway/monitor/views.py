@@ -23,6 +23,7 @@ from gateway.monitor.operations.exits import Exits
 from gateway.monitor.operations.muster import MusterLine
 from gateway.monitor.operations.orders import Orders
 from gateway.monitor.operations.people import Personnel
+from gateway.monitor.operations.updates.views import update_view
 from gateway.monitor.roster import PERSON, TAG, muster_key
 from gateway.monitor.rules.ground.area import AreaState
 from gateway.monitor.rules.ground.areas import Areas
@@ -291,6 +292,7 @@ class Views:
             own_place=own_place(self._site, device),
             unfit=flaws_of(self._site, device),
             charge_needed=charge_needed(self._site, device),
+            update=update_view(self._site, device.name),
             severity=severity,
             values={
                 key: self._measure(device, key)

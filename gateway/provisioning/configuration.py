@@ -86,8 +86,10 @@ def read_authority(path: Path | None, uses_tls: bool) -> str | None:
     return certificates
 
 
-def with_site(config: Config, settings: Settings) -> Config:
-    """Fill in, or bring up to date, all that comes from `site.toml`."""
+def with_site(
+    config: Config, settings: Settings, moved_to: tuple[str | None, float | None] | None = None
+) -> Config:
+    """Fill in, or bring up to date, all that comes from `site.toml`. A move by command outranks that file."""
     measured = [transmitter["key"] for transmitter in config["gas"]]
     known = [key for key, of in settings.all_quantities.items() if of.group not in ("vital", "device")]
     for key in set(measured) - set(known):
@@ -95,6 +97,10 @@ def with_site(config: Config, settings: Settings) -> Config:
     fixed = settings.devices.get(config["name"])
     is_node = config["kind"] == "node"
     place = fixed.model_dump(include={"area", "position"}, exclude_none=True) if fixed and is_node else {}
+    if moved_to and is_node:
+        place = {
+            key: part for key, part in zip(("area", "position"), moved_to, strict=True) if part is not None
+        }
     access_points = {} if place else settings.wifi.access_points
     places = {bssid: point.model_dump(exclude_none=True) for bssid, point in access_points.items()}
     everywhere = [place, *places.values()]

@@ -31,6 +31,13 @@ class Registry:
     def names(self) -> list[str]:
         return sorted(path.parent.name for path in self._devices.glob(f"*/{CONFIG_FILE}"))
 
+    def stamp(self) -> int | None:
+        """It changes when a device is added or removed. None if there has never been one."""
+        try:
+            return self._devices.stat().st_mtime_ns
+        except OSError:
+            return None
+
     def has(self, name: str) -> bool:
         return bool(NAME.fullmatch(name)) and os.access(f"{self._devices}/{name}/{CONFIG_FILE}", os.F_OK)
 
@@ -71,6 +78,7 @@ class Registry:
                 write_private(folder / CA_FILE, authority)
             write_private(folder / CONFIG_FILE, json.dumps(config, indent=2, ensure_ascii=False))
             self.broker_files.admit(name, password, rights)
+            os.utime(self._devices)  # for `stamp`, now that the device's folder is complete
 
     def update(self, config: dict[str, Any]) -> None:
         with self.locked():

@@ -28,6 +28,7 @@ from gateway.mqtt.claim import Claimant
 from gateway.provisioning.registry import Registry
 from gateway.service.judging import Judge
 from gateway.service.links import Links
+from gateway.service.packaging import Packager
 from gateway.service.running import Needs, RunningGroup, connector_groups, prepare_connectors
 from gateway.store.housekeeping import Housekeeping
 from gateway.store.ledger import Ledger
@@ -150,8 +151,11 @@ class Gateway:
             async with asyncio.TaskGroup() as group:
                 claiming = group.create_task(claimant.run())
                 await claimant.first_look()  # a second gateway must not switch a siren
-                parts = [group.create_task(connectors.run()) for connectors in self._groups]
+                parts: list[asyncio.Task[Any]] = [group.create_task(each.run()) for each in self._groups]
                 parts.append(group.create_task(self._housekeeping.run()))
+                packager = Packager(self.folder, self._judge, self.report_trouble)
+                parts.append(group.create_task(packager.keep_settings()))
+                parts.append(group.create_task(packager.compile_code()))
                 core = [
                     group.create_task(self._recorder.run()),
                     group.create_task(self._links.run(self.broker, claimant.is_granted)),
@@ -180,7 +184,7 @@ class Gateway:
             is_starting = not self.is_healthy and time.monotonic() - began < PROBE_EVERY
             await asyncio.sleep(FIRST_PROBE_EVERY if is_starting else PROBE_EVERY)
 
-    async def _finish(self, parts: list[asyncio.Task[NoReturn]]) -> None:
+    async def _finish(self, parts: list[asyncio.Task[Any]]) -> None:
         self._links.is_stopping = True
         self.apply(self.monitor.save_everything())
         await self._recorder.flush()

@@ -16,6 +16,7 @@ from gateway.model.changes import Changes
 from gateway.model.quantities import FLAGS
 from gateway.model.readings import Inspection, Item, PointSurvey, Reading, Tick, as_sent
 from gateway.model.tally import LOG_EVERY, Tally
+from gateway.model.updates import Fetch, Running
 from gateway.model.wording import Text, text
 from gateway.monitor.engine import Monitor
 from gateway.store.ledger import Ledger
@@ -130,7 +131,7 @@ class Judge:
         if not self.trouble:
             self._culprits.clear()
         self._failed_at = time.monotonic()
-        if isinstance(item, Reading):
+        if isinstance(item, Reading | Running | Fetch):
             culprit = text("cause.unjudged.reading", device=item.device)
         elif isinstance(item, PointSurvey):
             culprit = text("cause.unjudged.reading", device=item.name)

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from gateway.config.models import Models
 from gateway.config.settings import Settings
 from gateway.model.changes import Changes
-from gateway.model.readings import Item, Tick
+from gateway.model.readings import Recorded, Tick
 from gateway.monitor.engine import Memory, Monitor
 from gateway.tables.roster import read_roster
 
@@ -17,7 +17,7 @@ BATCH = 5000
 
 
 def replay(
-    settings: Settings, models: Models, items: Iterable[Item], batch: int = BATCH
+    settings: Settings, models: Models, items: Iterable[Recorded], batch: int = BATCH
 ) -> Iterator[Changes]:
     """`items` must be in order of time."""
     timed = with_ticks(items)
@@ -32,7 +32,7 @@ def replay(
         yield monitor.review_points()  # no tick follows the last rows
 
 
-def with_ticks(items: Iterable[Item]) -> Iterator[Item]:
+def with_ticks(items: Iterable[Recorded]) -> Iterator[Recorded]:
     due = previous = None
     for item in items:
         if due is None or previous is None:

@@ -11,6 +11,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
 
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
 from firmware.runtime.mqtt import Client
 from firmware.signals.rtu import split_replies, with_crc
 from gateway.config.models import load_models
@@ -19,6 +22,7 @@ from gateway.connectors.feed import Feed, device_name
 from gateway.connectors.makers.intake import MakersIntake
 from gateway.connectors.native.inspections import decode_inspection
 from gateway.connectors.native.payloads import PayloadError, ReadingDecoder, emergencies_in
+from gateway.connectors.native.updates import decode_update
 from gateway.connectors.serial.dialect import Dialect, Heard
 from gateway.connectors.serial.dwm1001 import UwbListener
 from gateway.connectors.serial.json_lines import JsonLines
@@ -122,6 +126,17 @@ def payloads(data):
         readings += _decode("w1", data, NOW)
     for reading in readings:
         _check(reading)
+
+
+@target(
+    b'{"running": {"code": "0123456789abcdef", "settings": "0123456789abcdef"}, "boot": 7, "trial": true,'
+    b' "challenge": "0123456789abcdef", "refused": {"id": "0123456789abcdef", "why": "flash", "asked": 5}}',
+    b'{"fetch": "0123456789abcdef", "from": 1024}',
+)
+def updates(data):
+    with suppress(PayloadError):
+        if found := decode_update("w1", data, NOW):
+            assert TypeAdapter(type(found)).validate_json(to_json(found)) == found  # it can be saved
 
 
 @target(b'{"ts": 1798877703, "area": "N", "indexes": {"R11": 3.2}, "findings": {"C12": "yes"}}')

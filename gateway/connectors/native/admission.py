@@ -10,6 +10,7 @@ from gateway.connectors.native.allowance import EMERGENCY_EVERY
 from gateway.model.quantities import FLAGS, is_emergency
 from gateway.model.readings import Inspection, Item, Reading
 from gateway.model.tally import Tally
+from gateway.model.updates import Running
 from gateway.model.wording import text
 
 log = logging.getLogger(__name__)
@@ -42,6 +43,8 @@ class Admission:
         kept: list[Item] = []
         newcomers: set[str] = set()
         for item in items:
+            if isinstance(item, Running) and not self._has_login(item.device):
+                continue
             if isinstance(item, Reading):
                 if not self._admits_device(item, newcomers, settings):
                     kept += self._as_unlisted(item)

@@ -9,6 +9,7 @@ from gateway.config.settings import Settings
 from gateway.connectors.native.allowance import Allowance
 from gateway.connectors.native.inspections import decode_inspection
 from gateway.connectors.native.payloads import OverLimit, PayloadError, ReadingDecoder, emergencies_in
+from gateway.connectors.native.updates import decode_update
 from gateway.model.clocks import Clocks, Link
 from gateway.model.errors import cause_of
 from gateway.model.readings import LONGEST_NAME, Item, Reading, Tick
@@ -51,7 +52,7 @@ class Intake:
         arrived, counts, topics = round(time.time(), 3), self._tally.counts, self._topics
         counts["messages"] += len(messages)
         items: list[Item] = []
-        work = 0
+        work, is_for_events = 0, self._link is Link.EVENTS
         for message in messages:
             try:
                 if message.topic == topics.probe:
@@ -59,6 +60,8 @@ class Intake:
                     items += self._tick(message.payload)
                 elif message.topic == topics.inspection:
                     items.append(decode_inspection(message.payload, arrived, message.retained, self._network))
+                elif is_for_events and (update := self._update(message, arrived)):
+                    items += [] if message.retained else [update]
                 else:
                     items += self._readings(message.topic, message.payload, arrived, message.retained)
             except PayloadError as error:
@@ -75,6 +78,10 @@ class Intake:
             return []
         self._past_the_queue = True
         return [self._clocks.now()]
+
+    @staticmethod
+    def _update(message: MqttMessage, arrived: float) -> Item | None:
+        return decode_update(Topics.device_of(message.topic) or "", message.payload, arrived)
 
     def _counted(self, items: list[Item]) -> list[Item]:
         self._tally.counts["readings"] += countOf(map(type, items), Reading)

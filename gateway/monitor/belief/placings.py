@@ -11,6 +11,7 @@ from gateway.monitor.devices import SAME_PLACE, Device, Doubt, Place, Sample
 from gateway.monitor.journal import Journal
 from gateway.monitor.layout import Layout
 
+COLLECTION = "placings"
 AGREES_WITHIN = 2.0  # m
 MOST_KEPT = 200  # places of one device; the journal has every move
 DISPUTE_STANDS = 600.0  # s, since two devices of one name take turns
@@ -32,11 +33,18 @@ class PlaceHistory:
     says: Place | None = None  # in its newest reading
     built_in: Place | None = None  # what it said when it was given its place, which is known to be wrong
     disputed: tuple[Place, float] | None = None  # the last third place that it named, and when
+    sent: list[Place] = field(default_factory=list)  # over the air, and not yet reported back
+
+    @property
+    def moved_to(self) -> Place | None:
+        """Its place, if a person's command gave it."""
+        last = self.placings[-1]
+        return (last.area, last.position) if last.by else None
 
 
 class Placings:
     def __init__(self, settings: Settings, journal: Journal, layout: Layout, locator: Locator) -> None:
-        self.known = journal.saved("placings", PlaceHistory)
+        self.known = journal.saved(COLLECTION, PlaceHistory)
         self.moved: set[str] = set()  # devices that may have an alarm at a place that they have left
         self._layout, self._locator = layout, locator
         quantities = settings.all_quantities
@@ -81,6 +89,14 @@ class Placings:
         self._locator.review(device)
         self.moved.add(device.name)
         return history
+
+    def note_sent(self, name: str) -> None:
+        """A node that is moved twice may take up the first place after the second move."""
+        if history := self.known.get(name):
+            place = history.placings[-1].area, history.placings[-1].position
+            if place not in history.sent:
+                history.sent = [*history.sent[1 - MOST_KEPT :], place]
+                self.known.touch(name)
 
     def disagreement(self, device: Device) -> Place | None:
         """Where the device says that it is, if it has been given another place."""
@@ -131,6 +147,8 @@ class Placings:
         if said == (None, None) or (said == history.says and not device.is_disputed):
             return False
         given = history.placings[-1]
+        if history.sent and said[1] is not None and not sample.is_outdated:
+            self._note_taken_up(device, history, said)
         is_new = self._differ(said, (given.area, given.position), SAME_PLACE) and self._differ(
             said, history.built_in or said, SAME_PLACE
         )
@@ -149,6 +167,15 @@ class Placings:
         elif not history.disputed or abs(sample.arrived - history.disputed[1]) > DISPUTE_STANDS:
             device.is_disputed = False
         return is_new
+
+    def _note_taken_up(self, device: Device, history: PlaceHistory, said: Place) -> None:
+        """A place that the gateway itself has sent is no sign of a second device."""
+        for index, place in enumerate(history.sent):
+            if not self._differ(said, place, AGREES_WITHIN):
+                history.says = history.built_in = said
+                history.sent = history.sent[index + 1 :]
+                self.known.touch(device.name)
+                return
 
     def _differ(self, one: Place, other: Place, metres: float) -> bool:
         """What either leaves out is no difference."""

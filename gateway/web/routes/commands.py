@@ -54,6 +54,8 @@ async def act(request: Request, context: Context, caller: Operator) -> Outcome:
         raise InputError(explain(error)) from None
     if command.is_medical and not caller.may_annul:
         raise await forbid(request, context, caller, text("exposure.medic_only"))
+    if command.is_administrative and not caller.may_update:
+        raise await forbid(request, context, caller, text("http.admin_only"))
     events, summary = await _carry_out(context, caller, command)
     return Outcome(events=events, summary=summary.render(language_of(request)) if summary else None)
 

@@ -39,6 +39,7 @@ class Me(BaseModel):
     role: Role | None = Field(description="Null for the command line.")
     may_operate: bool
     may_annul: bool
+    may_update: bool
     expires: str | None
 
 
@@ -90,7 +91,11 @@ async def change_password(given: PasswordChange, request: Request, context: Cont
 
 def describe_caller(caller: Caller) -> Me:
     expires = None if caller.expires is None else iso(caller.expires)
-    rights = {"may_operate": caller.may_operate, "may_annul": caller.may_annul}
+    rights = {
+        "may_operate": caller.may_operate,
+        "may_annul": caller.may_annul,
+        "may_update": caller.may_update,
+    }
     return Me(name=caller.name, role=caller.role, **rights, expires=expires)
 
 

@@ -11,10 +11,11 @@ import { button, choices, search } from "../parts/controls.js";
 import { deviceStatus, troublesOf, weightOf } from "../parts/device-status.js";
 import { ask } from "../parts/dialog.js";
 import { placesPanel, testsPanel } from "../parts/heads.js";
-import { empty, facts, once, panel, table, title } from "../parts/layout.js";
+import { empty, facts, flag, once, panel, table, title } from "../parts/layout.js";
 import { labelOf, measure } from "../parts/measures.js";
 import { doubted } from "../parts/people.js";
 import { readingsPanel } from "../parts/readings.js";
+import { isBehind, updateButtons, updateLines, updatePanel } from "../parts/updates.js";
 import { wearings } from "./worker.js";
 
 const loadDevices = () => load("devices", "devices", 3);
@@ -25,13 +26,16 @@ const wearer = ({ name: tag, person, person_name: name }) =>
 const lastPlace = (device) => (place(device) ? doubted(place(device), isUnconfirmed(device.name)) : null);
 
 export function devices() {
+  const loaded = loadDevices();
+  const hasOurs = loaded.data?.some(({ update }) => update);
   const kinds = [
     [undefined, t("page.all")],
     ["node", t("page.sensors")],
     ["tag", t("page.tags")],
     ["vehicle", t("page.vehicles")],
     ["unfit", t("page.fitness.unfit")],
-  ];
+    hasOurs && ["behind", t("page.update.not_current")],
+  ].filter(Boolean);
   const columns = [
     [
       t("page.device"),
@@ -44,13 +48,18 @@ export function devices() {
       t("page.battery"),
       ({ values }) => values.battery && measure("battery", { ...values.battery, stale: false }),
     ],
+    hasOurs && [
+      t("page.update.heading"),
+      (each) => updateLines(each).map(({ tone, text }) => h("div", flag(tone, text))),
+      "troubles",
+    ],
     [t("page.last_heard"), ({ heard }) => ago(heard)],
   ];
   function list(all) {
-    const isOfKind = ({ kind, unfit }) =>
-      picked.kind === "unfit" ? unfit.length > 0 : (picked.kind ?? kind) === kind;
+    const isOfKind = ({ kind }) => (picked.kind ?? kind) === kind;
+    const filters = { unfit: ({ unfit }) => unfit.length > 0, behind: isBehind };
     const found = all
-      .filter(isOfKind)
+      .filter(Object.hasOwn(filters, picked.kind) ? filters[picked.kind] : isOfKind)
       .map((each) => ({ ...each, troubles: troublesOf(each) }))
       .filter(({ name, area, person_name: person, troubles }) =>
         matches(picked.text, name, area, person, ...troubles.map(({ text }) => text)),
@@ -65,8 +74,9 @@ export function devices() {
     title(
       t("page.devices"),
       choices(t("page.kind"), kinds, picked.kind, (kind) => pick({ kind })),
+      updateButtons(loaded.data ?? []),
     ),
-    panel(null, null, search(t("page.fitness.search_hint")), once(loadDevices(), list)),
+    panel(null, null, search(t("page.fitness.search_hint")), once(loaded, list)),
   ];
 }
 
@@ -79,6 +89,7 @@ export function device({ name }) {
       alertsAbout((alert) => alert.device === name || alert.devices.includes(name)),
       found?.head && testsPanel(found),
       found?.kind === "node" && placesPanel(found),
+      found?.update && updatePanel(found),
       readingsPanel([{ device: name }]),
       found?.kind === "tag" && wearings({ tag: name }),
     ];

@@ -1,0 +1,1 @@
+"""Settings and code over the air: who has what, and when a device may be sent more."""
