@@ -1,4 +1,4 @@
-"""The gateway's side of updates, with real packages and signatures. The devices are played by their messages."""
+"""The gateway's side of updates, with real packages. The devices are played by their messages."""
 
 import json
 import random
