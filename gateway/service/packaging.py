@@ -37,7 +37,7 @@ class Packager:
                 targets, faults = await asyncio.to_thread(self._make_targets, settings, sources[1])
                 if settings is not self._judge.settings:
                     continue
-                self._judge.monitor.fleet.aim_at(targets)
+                self._judge.monitor.fleet.targets = targets
                 self._report_trouble("updates/settings", cause_of(faults[0]) if faults else None)
                 made_from, retry_at = sources, loop.time() + RETRY_AFTER if faults else None
             if any(each.report for each in fleet.known.values()):

@@ -46,7 +46,7 @@ class Site(Rig):
     def supply(self):
         """As the running gateway does, soon after a start, a reload or a move."""
         fleet = self.monitor.fleet
-        fleet.aim_at(Targets(self.data, self.settings, fleet.moves()).found)
+        fleet.targets = Targets(self.data, self.settings, fleet.moves()).found
         fleet.code = CODE
 
     def says(self, name, **message):
@@ -124,6 +124,19 @@ def test_a_node_that_is_away_gets_its_settings_when_it_is_back_and_is_noticed_me
     assert site.told("offer") == ["air-3"]
     site.reports_that("air-3")
     site.run(10)
+    assert not site.open("siren_limits")
+
+
+def test_a_device_is_remembered_from_its_first_report_until_it_is_removed(site):
+    del site.monitor.fleet.targets["air-3"]  # it reports before the gateway has read its configuration
+    site.reports_that("air-3", settings=OLD)
+    site.run(2, every=2, **{"air-3": {"co": 1}})
+    site.supply()
+    assert site.shown("air-3", "settings") == "waiting turn"
+    site.run(16 * MINUTE)
+    assert site.one("siren_limits")
+    del site.monitor.fleet.targets["air-3"]
+    site.run(20)
     assert not site.open("siren_limits")
 
 

@@ -40,7 +40,8 @@ class Fleet(Review):
         super().__init__(site)
         self.known = site.journal.saved("installed", Installed)
         self.code: Sendable | None = None  # None until it is compiled
-        self.targets: dict[str, Target | None] | None = None  # None until they are worked out
+        # None until they are worked out, and for a device whose configuration cannot be read.
+        self.targets: dict[str, Target | None] | None = None
         self._unreported_since: dict[str, float] = {}  # in reading time
 
     def take_over(self, old: Self) -> None:
@@ -56,12 +57,6 @@ class Fleet(Review):
         """The places that were given by command."""
         histories = self._site.devices.placings.known
         return {name: place for name, history in histories.items() if (place := history.moved_to)}
-
-    def aim_at(self, targets: dict[str, Target | None]) -> None:
-        """A device whose configuration cannot be read has None."""
-        self.targets = targets
-        for name in self.known.keys() - targets.keys():
-            self.forget(name)
 
     def target(self, name: str) -> Target | None:
         """None also just after a move, until its settings are made anew."""
@@ -91,7 +86,13 @@ class Fleet(Review):
         return installed
 
     def review(self, now: Tick) -> None:
-        for name, target in (self.targets or {}).items():
+        if self.targets is None:
+            return
+        for name in self.known.keys() - self.targets.keys():
+            last = self.known[name].report
+            if last is None or now.time - last.arrived > REPORT_STANDS:  # else it may have just been added
+                self.forget(name)
+        for name, target in self.targets.items():
             device = self._site.devices.known.get(name)
             if report := self.report(name):
                 self._learn_levels(report)
