@@ -37,7 +37,7 @@ def _run_until_it_crashes() -> None:
     try:
         app = _create()
         gc.threshold(COLLECT_EVERY)  # type: ignore[attr-defined]
-        asyncio.run(app.device.run(app.attend))
+        asyncio.run(app.device.run(app))
     except Exception as error:  # noqa: BLE001 - every crash is met alike
         sys.print_exception(error)  # type: ignore[attr-defined]
         if app:

@@ -1,6 +1,6 @@
 """The environment node: its sensors, and its own siren."""
 
-from firmware.node.limits import Level
+from firmware.node.limits import Level, take_over
 from firmware.runtime.device import Device
 from firmware.runtime.outputs import SENSOR_FAULT, WELL, Outputs
 
@@ -22,7 +22,7 @@ class Node:
     def __init__(self, config: "dict[str, Any]", sensors: "list[Sensor]") -> None:
         self.device = Device(config, sensors)
         self._outputs = Outputs(self.device.clock, config["pins"], ("siren", "led"))
-        self._levels = [Level(level) for level in config["levels"]]
+        self._levels = [Level(level) for level in self.device.settings["levels"]]
         self._judged_at = 0
         self._pattern = WELL
         recovery = self.device.link.recovery
@@ -35,6 +35,13 @@ class Node:
         if now - self._judged_at >= JUDGE_EVERY_MS:
             self._judged_at, self._pattern = now, self._judge(now)
         self._outputs.show(self._pattern)
+
+    def use(self, settings: "dict[str, Any]") -> None:
+        self.device.use(settings)
+        self._levels = take_over(self._levels, settings["levels"], self.device.values())
+
+    def is_busy(self) -> bool:
+        return any(level.is_reached for level in self._levels)
 
     def _judge(self, now: int) -> "Pattern":
         device, values = self.device, self.device.values()

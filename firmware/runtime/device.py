@@ -7,13 +7,25 @@ from firmware.runtime.link import Link
 from firmware.runtime.outbox import Outbox
 from firmware.runtime.sensing import Sensing
 from firmware.runtime.watchdog import Watchdog
+from firmware.update import settings
+from firmware.update.updater import Updater
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+    from typing import Any, Protocol
 
     from firmware.sensors.sensor import Sensor
+
+    class Application(Protocol):
+        def attend(self) -> None:
+            """Read the buttons and drive the outputs."""
+
+        def use(self, settings: dict[str, Any]) -> None:
+            """Work by these from now on."""
+
+        def is_busy(self) -> bool:
+            """Whether a restart now could silence a call or a warning."""
+
 
 ATTEND_EVERY_S = 0.04
 
@@ -27,15 +39,21 @@ class Device:
         self.clock = Clock()
         self._watchdog = Watchdog()
         self._every_ms = config["every_ms"]
-        self._fixed_place: dict[str, Any] = config["place"]
         self._sensing = [Sensing(sensor, self._watchdog) for sensor in sensors]
-        keys = {key for sensor in sensors for key in sensor.keys} | set(config["place_keys"])
-        self.outbox = Outbox(self.clock, sorted(keys), config["areas"], self._every_ms)
-        self.link = Link(config, self.clock, self.outbox, self._watchdog)
+        self.measured = [key for sensor in sensors for key in sensor.keys]
+        self.outbox = Outbox(self.clock, self.measured, self._every_ms)
+        self._updater = Updater(config, self)
+        self.link = Link(config, self.clock, self.outbox, self._watchdog, self._updater)
+        self.use(settings.load())
+
+    def use(self, settings: "dict[str, Any]") -> None:
+        self.settings = settings
+        self.outbox.expects_position = "position" in settings["place_keys"] + self.measured
+        self.link.wifi.look_up_place()
 
     def values(self) -> "dict[str, Any]":
         """All that is known now. A sensor's position outranks the access point's."""
-        known = dict(self._fixed_place or self.link.wifi.place)
+        known = dict(self.settings["place"] or self.link.wifi.place)
         for sensing in self._sensing:
             for key, value in sensing.values().items():
                 if value is not None:
@@ -45,15 +63,16 @@ class Device:
     def has_failed_sensor(self) -> bool:
         return any(sensing.has_failed for sensing in self._sensing)
 
-    async def run(self, attend: "Callable[[], None]") -> None:
-        """`attend` reads the buttons and drives the outputs. Any task's crash ends them all."""
+    async def run(self, app: "Application") -> None:
+        """Any task's crash ends them all."""
         asyncio.get_event_loop().set_exception_handler(_crash)
         asyncio.create_task(self.link.run())
+        asyncio.create_task(self._updater.run(app))
         for sensing in self._sensing:
             asyncio.create_task(sensing.run())
         due, ticket = self._every_ms, self._watchdog.enrol()
         while True:
-            attend()
+            app.attend()
             now = self.clock.now()
             if now >= due:
                 due = now + self._every_ms - (now - due) % self._every_ms

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from firmware.runtime.clock import Clock
     from firmware.runtime.outbox import Outbox
     from firmware.runtime.watchdog import Watchdog
+    from firmware.update.updater import Updater
 
 LONGEST_PAUSE_S = 4
 STEADY_MS = 5000  # a connection that fails sooner does not show that the board is well
@@ -28,7 +29,12 @@ TRIES_AN_ACCESS_POINT = TRIES_AN_ADDRESS = 3
 
 class Link:
     def __init__(
-        self, config: "dict[str, Any]", clock: "Clock", outbox: "Outbox", watchdog: "Watchdog"
+        self,
+        config: "dict[str, Any]",
+        clock: "Clock",
+        outbox: "Outbox",
+        watchdog: "Watchdog",
+        updater: "Updater",
     ) -> None:
         self.wifi = Wifi(clock, config["wifi"])
         self.recovery = Recovery(clock, outbox.emergencies.is_calling)
@@ -37,6 +43,7 @@ class Link:
         self._tls = Tls(self._broker["host"], config["built"]) if self._broker["tls"] else None
         self._clock = clock
         self._outbox = outbox
+        self._updater = updater
         self._watchdog = watchdog
         self._ticket = watchdog.enrol()
         self._address: Any = None
@@ -110,6 +117,7 @@ class Link:
             print("link: connected")
             self._failures, self._out_of_range, self._tries_left = 0, 0, TRIES_AN_ADDRESS
             self._outbox.start_over()
+            self._updater.start_over()
             steady_at = self._clock.now() + STEADY_MS
             while not self.wifi.should_move():
                 await self._exchange(client)
@@ -123,7 +131,7 @@ class Link:
         if not self.wifi.is_joined():
             raise OSError("the access point has gone")
         await client.poll()
-        message = self._outbox.next_message()
+        message = self._outbox.next_message() or self._updater.next_message()
         if message:
             channel, payload, qos = message
             await client.publish(self._broker["topic"] + "/" + channel, payload, qos)
@@ -136,6 +144,8 @@ class Link:
                 self._outbox.confirm(message["boot"], message["seq"], int(message["now"]))
                 if self._tls:
                     self._tls.learn(int(message["now"]) // 1000)
+            elif message["type"] in ("offer", "piece", "install"):
+                self._updater.take(message)
             elif self.on_order:
                 self.on_order(message)
         # The last two come of JSON that is nested too deeply or has too many parts.

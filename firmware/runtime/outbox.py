@@ -23,15 +23,17 @@ MOST_RECEIPTS = 16
 
 
 class Outbox:
-    def __init__(self, clock: "Clock", keys: list[str], areas: list[str], every_ms: int) -> None:
+    def __init__(self, clock: "Clock", measured: list[str], every_ms: int) -> None:
+        keys = sorted(set(measured) | {"area", "position"})  # new settings may bring a place
         self.ring = Ring(keys, every_ms)
         self.emergencies = Emergencies(clock)
         self.is_urgent = False  # the newest reading waits for no backlog
+        self.expects_position = True  # so that a missing one is sent as unknown
         self._clock = clock
         self._keys = keys
-        self._areas = areas
+        self._areas: list[str] = []  # it only grows, since the ring holds places in it
         self._contact_lasts = max(OUT_OF_CONTACT_MS, 3 * every_ms)
-        self._boot = int.from_bytes(os.urandom(4), "big") >> 2
+        self.boot = int.from_bytes(os.urandom(4), "big") >> 2
         self._seq = 0  # that of the greeting
         self._receipts: list[str] = []
         self._greet_at: int | None = 0
@@ -42,15 +44,24 @@ class Outbox:
         """With the gateway itself. A broker alone raises no alarm."""
         return self._clock.now() < self._contact_until
 
+    def is_heard(self) -> bool:
+        """Whether the gateway answers on this connection."""
+        return self._is_answered and self.is_in_contact()
+
+    def has_been_heard(self) -> bool:
+        return self._is_greeting_stored
+
     def add_reading(self, values: "dict[str, Any]") -> None:
         if "area" in values:
+            if values["area"] not in self._areas:
+                self._areas.append(values["area"])
             values["area"] = self._areas.index(values["area"])
         self._seq += 1
         self.ring.add(self._seq, self._clock.now(), [values.get(key) for key in self._keys])
 
     def add_emergency(self, values: "dict[str, Any]", hold_ms: int = 0) -> None:
         self._seq += 1
-        self.emergencies.add(dict(values, boot=self._boot, seq=self._seq), hold_ms)
+        self.emergencies.add(dict(values, boot=self.boot, seq=self._seq), hold_ms)
 
     def add_receipt(self, kind: str, order_id: str) -> None:
         """It needs no confirmation: the gateway repeats an order until it has one."""
@@ -74,7 +85,7 @@ class Outbox:
         self.emergencies.confirm(boot, ranges)
         self._clock.learn(unix_ms)
         self._contact_until = now + self._contact_lasts
-        if boot != self._boot:
+        if boot != self.boot:
             return
         self._is_answered = True
         if covers(ranges, 0):
@@ -106,18 +117,21 @@ class Outbox:
         return "up", payload, 0 if self._clock.unix_ms(now) is None else 1
 
     def _next_readings(self, now: int) -> list[int]:
-        slots = self.ring.oldest_unsent(BATCH) if self._is_answered and self.is_in_contact() else []
+        slots = self.ring.oldest_unsent(BATCH) if self.is_heard() else []
         newest = self.ring.newest_if_unsent()
         may_overtake = self.is_urgent or now - self._connected_at > IN_ORDER_FOR_MS
         return [newest] if may_overtake and newest is not None and newest not in slots else slots
 
     def _encode(self, seq: int, at: int, values: list[float | None]) -> bytes:
         time_key, time = self._clock.stamp(at)
-        text = f'{{"boot":{self._boot},"seq":{seq},"{time_key}":{time}'
+        text = f'{{"boot":{self.boot},"seq":{seq},"{time_key}":{time}'
         for index, value in enumerate(values):
             key = self._keys[index]
-            if key != "area":
-                text += f',"{key}":null' if value is None else f',"{key}":{value:.6g}'
-            elif value is not None:
+            if value is None:
+                if key != "area" and (key != "position" or self.expects_position):
+                    text += f',"{key}":null'
+            elif key == "area":
                 text += ',"area":' + json.dumps(self._areas[int(value)])
+            else:
+                text += f',"{key}":{value:.6g}'
         return (text + "}").encode()

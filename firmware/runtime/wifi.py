@@ -2,11 +2,11 @@
 
 import asyncio
 import binascii
-import json
 
 import network
 
 from firmware.runtime.background import Search
+from firmware.update.settings import place_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,13 +26,7 @@ BY_NAME = b"any"  # in place of a BSSID: whichever access point answers to the n
 
 
 def _look_up(bssid: bytes) -> "dict[str, Any] | None":
-    """A long tunnel's list would not fit the heap, so it is read a line at a time."""
-    wanted = binascii.hexlify(bssid, ":").decode()
-    with open("access_points.txt") as file:
-        for line in file:
-            if line.startswith(wanted):
-                return dict(json.loads(line[len(wanted) :]))
-    return None
+    return place_of(binascii.hexlify(bssid, ":").decode())
 
 
 class Wifi:
@@ -42,9 +36,12 @@ class Wifi:
         self._radio: Any = None
         self._is_name_shown = False
         self.place: dict[str, Any] = {}  # the `position` and `area` of the strongest in the last scan
-        self._joined = self._better = self._tried = self._shunned = b""
+        self._joined = self._better = self._tried = self._shunned = self._strongest = b""
         self._scan: Search | None = None
         self._scanned_at = self._shunned_until = self._restart_at = 0
+
+    def look_up_place(self) -> None:
+        self.place = (self._strongest and _look_up(self._strongest)) or {}
 
     def is_joined(self) -> bool:
         return bool(self._joined) and self._radio.isconnected()
@@ -134,5 +131,6 @@ class Wifi:
         heard.sort(reverse=True)
         if heard:
             self._restart_at = self._scanned_at + RESTART_RADIO_MS
-        self.place = (heard and _look_up(heard[0][1])) or {}
+        self._strongest = heard[0][1] if heard else b""
+        self.look_up_place()
         return heard

@@ -51,6 +51,13 @@ class Wearable:
             self._outputs.interject(patterns.PRESS_TAKEN)
         self._outputs.show(patterns.FALL_COUNTDOWN if fall else self._pattern())
 
+    def use(self, settings: "dict[str, Any]") -> None:
+        self.device.use(settings)
+
+    def is_busy(self) -> bool:
+        is_in_trouble = self._sos.is_down() or self._emergencies.is_calling() or self._emergencies.held()
+        return bool(is_in_trouble) or self._orders.demand() != orders.NOTHING
+
     def _pattern(self) -> "Pattern":
         demand = self._orders.demand()
         if demand == orders.EVACUATION:

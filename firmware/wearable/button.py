@@ -10,6 +10,9 @@ class Button:
         self._down_since: int | None = None
         self._has_counted = False
 
+    def is_down(self) -> bool:
+        return not self._pin.value()
+
     def was_pressed(self, now: int) -> bool:
         """True once for each press, when it has been held long enough. So a jammed button counts once."""
         if self._pin.value():

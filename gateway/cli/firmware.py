@@ -27,6 +27,7 @@ def firmware(
     from gateway.provisioning.bundle import build, copy_to_board
     from gateway.provisioning.configuration import with_site
     from gateway.provisioning.registry import Registry
+    from gateway.provisioning.signing import SigningKey
     from gateway.service.site_file import find_settings, load_settings
 
     registry = Registry(data)
@@ -42,7 +43,7 @@ def firmware(
     port = port or (None if out else "auto")
     with TemporaryDirectory() as scratch:
         folder = out or Path(scratch)
-        files = build(device, registry.authority(name), folder)
+        files = build(device, registry.authority(name), SigningKey(data).public, folder)
         size = sum(file.stat().st_size for file in files)
         if port:
             copy_to_board(folder, port)

@@ -1,73 +1,60 @@
 """Compiles the firmware for one device, and copies it to a board."""
 
-import json
 import shutil
 import subprocess
 import sys
 import time
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import mpy_cross
-
 from gateway.model.errors import InputError
 from gateway.provisioning.files import explaining, write_private
+from gateway.provisioning.packages import (
+    LOADER,
+    SETTINGS_KEYS,
+    code_package,
+    compile_firmware,
+    settings_package,
+    to_json,
+)
 from gateway.provisioning.registry import CA_FILE, CONFIG_FILE
 
-MAIN = "from firmware.start import start\n\nstart()\n"  # a board runs only a main.py that is source
-PLACES_FILE = "access_points.txt"
+SETTINGS_FILE = "settings.txt"
+BUILT = {"main.py", "firmware", CONFIG_FILE, CA_FILE, SETTINGS_FILE, "access_points.txt"}
+STARTS = b"from firmware.start import start"  # the main.py of every build has this
 COPY_WITHIN = 300.0  # s
-# What an earlier firmware left would be imported in place of the new, if it were source.
-# A waiting SOS lies outside this folder, and so survives.
-CLEAR = """\
-import os
-def clear(folder):
-    for entry in list(os.ilistdir(folder)):
-        (clear if entry[1] == 0x4000 else os.remove)(folder + "/" + entry[0])
-    os.rmdir(folder)
-if "firmware" in os.listdir():
-    clear("firmware")
-"""
 
 
-def compile_file(source: Path, target: Path, name: str) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    arguments = "-march=xtensawin", "-s", name, "-o", str(target), str(source)
-    compiler = mpy_cross.run(*arguments, stderr=subprocess.PIPE, text=True)
-    complaint = compiler.communicate()[1]
-    if compiler.returncode:
-        raise InputError(f"{source} does not compile: {complaint.strip()}")
+def loader(step: str) -> str:
+    """The boot loader's source, ending in a call of one of its functions."""
+    return f"{LOADER.read_text('utf-8')}\n\n{step}()\n"
 
 
-def build(config: dict[str, Any], authority: str | None, out: Path) -> list[Path]:
-    """Fill `out` with all that goes on the board, and give those files."""
-    package = Path(str(files("firmware")))
+def build(config: dict[str, Any], authority: str | None, signer: str, out: Path) -> list[Path]:
+    """Fill `out` with all that goes on the board, and give those files. `signer` is the site's public key."""
+    compiled = compile_firmware()
+    label = to_json({"id": code_package(compiled).id}).encode()
+    fixed = {key: value for key, value in config.items() if key not in (*SETTINGS_KEYS, "access_points")}
     with explaining(out):
         out.mkdir(mode=0o700, parents=True, exist_ok=True)
         _clear(out)
-        write_private(out / "main.py", MAIN)
-        for source in package.rglob("*.py"):
-            name = source.relative_to(package.parent)
-            compile_file(source, out / name.with_suffix(".mpy"), name.as_posix())
+        write_private(out / "main.py", loader("boot"))  # a board runs only a main.py that is source
+        for name, content in (compiled | {"package.json": label}).items():
+            path = out / "firmware" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
         if authority:
             write_private(out / CA_FILE, authority)
-        config = config | {"built": int(time.time())}
-        places = [f"{bssid} {_json(place)}\n" for bssid, place in config.pop("access_points").items()]
-        write_private(out / PLACES_FILE, "".join(places))
-        write_private(out / CONFIG_FILE, _json(config))
+        (out / SETTINGS_FILE).write_bytes(settings_package(config).data)
+        write_private(out / CONFIG_FILE, to_json(fixed | {"built": int(time.time()), "signer": signer}))
     return sorted(path for path in out.rglob("*") if path.is_file())
-
-
-def _json(content: object) -> str:
-    return json.dumps(content, ensure_ascii=False)  # MicroPython does not join escaped surrogates
 
 
 def _clear(out: Path) -> None:
     """Deletes the folder only if it holds an earlier build."""
     found = {path.name for path in out.iterdir()}
-    is_ours = "main.py" in found and (out / "main.py").read_bytes() == MAIN.encode()
-    if found and not (is_ours and found <= {"main.py", "firmware", CONFIG_FILE, CA_FILE, PLACES_FILE}):
+    is_ours = "main.py" in found and STARTS in (out / "main.py").read_bytes()
+    if found and not (is_ours and found <= BUILT):
         raise InputError(f"{out} holds other files. Give --out an empty or new folder")
     for name in found:
         if (out / name).is_dir():
@@ -81,13 +68,14 @@ def copy_to_board(bundle: Path, port: str) -> None:
     names = sorted(path.name for path in bundle.iterdir())
     device = str(Path(port).absolute()) if Path(port).exists() else port
     # `resume` leaves out the soft reset, which the hard one at the end makes needless.
-    steps = ["connect", device, "resume", "exec", CLEAR, "+", "cp", "-r", *names, ":", "+", "reset"]
+    steps = ["connect", device, "resume", "exec", loader("before_copying"), "+"]
+    steps += ["cp", "-r", *names, ":copying/", "+", "exec", "after_copying()", "+", "reset"]
     try:
         subprocess.run(
             [sys.executable, "-m", "mpremote", *steps], cwd=bundle, stdout=2, check=True, timeout=COPY_WITHIN
         )
     except subprocess.SubprocessError:
         raise InputError(
-            f"could not copy to the board on {port}, which may now hold no working firmware. Check the "
+            f"could not copy to the board on {port}. Check the "
             "cable, that it runs MicroPython, and that no other program has the port; then try again"
         ) from None

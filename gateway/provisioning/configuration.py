@@ -109,7 +109,6 @@ def with_site(
         "place": place,
         "access_points": places,
         "place_keys": sorted({key for somewhere in everywhere for key in somewhere}),
-        "areas": sorted({somewhere["area"] for somewhere in everywhere if "area" in somewhere}),
         "levels": _siren_levels(settings, measured),
     }
 

@@ -138,8 +138,27 @@ class Pin:
         """Presses arrive only while the tasks run, and polling sees those."""
 
 
+class Timer:
+    ONE_SHOT = 0
+
+    def __init__(self, number: int) -> None:
+        self.callback: Any = None
+
+    def init(self, mode: int, period: int, callback: "Any") -> None:
+        async def later() -> None:
+            await asyncio.sleep(period / 1000)
+            if self.callback:
+                self.callback(self)
+
+        self.callback = callback
+        asyncio.create_task(later())  # noqa: RUF006 - MicroPython's loop holds its tasks
+
+    def deinit(self) -> None:
+        self.callback = None
+
+
 class Modules:
-    Pin = Pin
+    Pin, Timer = Pin, Timer
     WLAN = Wlan()
     STA_IF = 0
 
@@ -173,8 +192,9 @@ def run(first_tick: int, packet_id: int) -> None:
     modules: Any = sys.modules
     modules["time"], modules["tls"] = clock, Tls()
     modules["machine"] = modules["network"] = modules["_thread"] = Modules()
-    from firmware.runtime.mqtt import Client
+    if packet_id:  # otherwise the loader must be the first to look at the flash
+        from firmware.runtime.mqtt import Client
 
-    Client.packet_id = packet_id
+        Client.packet_id = packet_id
     asyncio.create_task(_keep_in_step())  # noqa: RUF006 - MicroPython's loop holds its tasks
     __import__("main")

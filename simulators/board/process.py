@@ -27,6 +27,7 @@ import sys
 sys.path[:] = [".frozen", {inside!r}]
 import inside
 sys.path[:] = ["", ".frozen"]
+{prelude}
 inside.run({tick}, {packet_id})
 """
 
@@ -53,6 +54,7 @@ class Board:
         self.now = self._earlier = 0
         self.chips = fit_chips(config, lambda: self._earlier + self.now)  # their time outlasts a reboot
         self.has_memory_for_tls = True
+        self.prelude = ""  # it runs before `main.py`, as the port's own start does
         self.gets_ctrl_c = False  # while it sleeps after a crash
         self._config = config
         self._micropython = micropython
@@ -71,7 +73,9 @@ class Board:
         self.calendar, self.watchdog = Calendar(), Watchdog(lambda: self.now)
         self.is_running, self.has_reset = True, False
         self._used_heap: int | None = 0
-        program = START.format(inside=str(self._inside), tick=TICKS - ticks_wrap_in, packet_id=packet_id)
+        program = START.format(
+            inside=str(self._inside), tick=TICKS - ticks_wrap_in, packet_id=packet_id, prelude=self.prelude
+        )
         self._process = subprocess.Popen(
             [self._micropython, "-X", f"heapsize={HEAP}", "-c", program],
             cwd=self.flash,

@@ -62,7 +62,8 @@ def test_every_file_compiles_for_the_esp32_and_secrets_stay_private(workshop):
     result = json.loads(workshop.run("firmware", "w17", "--out", out, "--json"))
 
     compiled = {name: code for name, code in contents(out / "firmware").items() if code[:2] == b"M\6"}
-    assert compiled.keys() == {str(s.relative_to(PACKAGE).with_suffix(".mpy")) for s in PACKAGE.rglob("*.py")}
+    sources = {str(source.relative_to(PACKAGE).with_suffix(".mpy")) for source in PACKAGE.rglob("*.py")}
+    assert compiled.keys() == sources - {"loader.mpy"}
     assert result["files"] == len(contents(out)) and result["port"] is None
     assert (out / "config.json").stat().st_mode & 0o77 == out.stat().st_mode & 0o77 == 0
 
@@ -74,7 +75,10 @@ def test_a_build_takes_the_sites_present_limits_and_never_the_defaults(
     out = workshop.folder / "out"
 
     def levels():
-        return [level["level"] for level in json.loads((out / "config.json").read_text())["levels"]]
+        return [
+            level["level"]
+            for level in json.loads((out / "settings.txt").read_text().split("\n")[0])["levels"]
+        ]
 
     workshop.config.write_text("[limits.co]\nwarning = 15")
     workshop.run("firmware", "air-3", "--out", out)

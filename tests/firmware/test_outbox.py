@@ -34,7 +34,7 @@ class Clock:
 class Tag:
     def __init__(self):
         self.clock, self.seen, self.readings = Clock(), Sequences(), []
-        self.outbox = Outbox(self.clock, ["co"], [], 2000)
+        self.outbox = Outbox(self.clock, ["co"], 2000)
 
     def read(self, count=1, value=1.5):
         for _ in range(count):

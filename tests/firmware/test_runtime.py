@@ -103,7 +103,7 @@ errors, link.LONGEST_PAUSE_S, link.print = [SystemExit, OSError, MemoryError, OS
 config = {"wifi": {}, "broker": {"host": "broker", "port": 1, "tls": False}}
 clock = Anything()
 clock.now = lambda: 0
-asyncio.run(Link(config, clock, Anything(), Anything()).run())
+asyncio.run(Link(config, clock, Anything(), Anything(), None).run())
 """
 
 

@@ -1,0 +1,1 @@
+"""Settings and code that come over the air."""
