@@ -10,13 +10,13 @@ if TYPE_CHECKING:
 
     Vector = tuple[float, ...]
 
-# Squares of mg, which spare a root for each sample.
-_LOW_G = 600 * 600
-_IMPACT = 2000 * 2000
-_BLOW = 4000 * 4000  # enough without low g before it
+# A jolt in g. Whoever topples may hardly lose weight, and a deep drop may end softly, so the dip and the
+# peak count together. In UMAFall (Casilari, Santoyo-Ramón and Cano-García 2017), 95% of the falls pass
+# 1.6, and lying down on a bed rarely passes 1.3.
+_IMPACT = 1.4
+_LOW_G = 600 * 600  # the square of mg, which spares a root for each sample
 # Samples of low g.
-_STUMBLE, _DROP, _PLUNGE = 6, 20, 55  # a plunge is 1.5 m
-_IMPACT_WITHIN = 100  # samples after low g
+_DROP, _PLUNGE = 20, 55  # a plunge is 1.5 m
 # Motion, in g.
 _STILL, _LIMP, _ACTIVE, _WALKING = 0.005, 0.01, 0.05, 0.1
 # Cosines of the angle between two postures.
@@ -35,40 +35,40 @@ class FallDetector:
         self.meter = MotionMeter()
         self._on_fall = on_fall
         self._may_be_worn = may_be_worn
-        self._low_run = self._low = self._low_left = 0  # samples
+        self._low_run = 0  # samples of low g in a row
+        self._low = self._low_before = 0  # the longest such run in this second, and in the last
         self._postures: list[Vector] = []  # of the last three seconds
         self._upright: Vector = ()
         self._upright_weight = 0
-        self._before: Vector = ()  # the posture before the impact
-        self._drop = 0  # samples of low g that led to it
+        self._at_first: Vector = ()  # the posture before a run of impacts
+        self._before: Vector = ()  # the last steady one in that run
+        self._drop = 0  # samples of low g that led to an impact
         self._watch_left = self._down_for = self._still_for = self._limp_for = self._active_for = 0
         self._is_reported = False
 
     def add(self, x: int, y: int, z: int) -> None:
         """Take a sample in mg."""
-        size = x * x + y * y + z * z
-        if size < _LOW_G:
+        if x * x + y * y + z * z < _LOW_G:
             self._low_run += 1
-            if self._low_run >= _STUMBLE:
-                self._low, self._low_left = max(self._low, self._low_run), _IMPACT_WITHIN
+            self._low = max(self._low, self._low_run)
         else:
             self._low_run = 0
-            if size > (_IMPACT if self._low else _BLOW):
-                self.note_impact()
-            elif self._low_left:
-                self._low_left -= 1
-            else:
-                self._low = 0
         if self.meter.add(x, y, z):
+            if self.meter.jolt >= _IMPACT:
+                self.note_impact()
+            self._low_before, self._low = self._low, 0
             self._judge_second(self.meter.motion or 0, self.meter.posture)
 
     def note_impact(self) -> None:
         if not self._postures:
             return
         if not self._watch_left:  # a tumble has many impacts, and one beginning
-            self._before, self._drop = self._postures[0], 0
-        self._drop = max(self._drop, self._low)
-        self._watch_left, self._low = _WATCHED, 0
+            self._at_first = self._before = self._postures[0]
+            self._drop = self._down_for = 0
+        elif not self._down_for and _cosine(self._postures[0], self._postures[-1]) >= _SAME:
+            self._before = self._postures[0]  # work with many impacts goes on in a new posture
+        self._drop = max(self._drop, self._low, self._low_before)
+        self._watch_left = _WATCHED
 
     def _judge_second(self, motion: float, posture: "Vector") -> None:
         self._still_for = self._still_for + 1 if motion < _STILL else 0
@@ -84,8 +84,9 @@ class FallDetector:
 
     def _has_fallen(self, posture: "Vector") -> bool:
         self._watch_left -= 1
-        is_down = self._watch_left > 0 and _cosine(posture, self._before) < _TOPPLED
-        self._down_for = self._down_for + 1 if is_down else 0
+        is_down = min(_cosine(posture, self._at_first), _cosine(posture, self._before)) < _TOPPLED
+        # Whoever rises on an elbow and sinks back is still down.
+        self._down_for = self._down_for + 1 if is_down else max(self._down_for - 1, 0)
         # Whoever bends over some seconds after a jump has not fallen.
         up_for = _WATCHED - self._watch_left - self._down_for
         if self._down_for >= _DOWN_FOR and up_for <= 2:
@@ -109,6 +110,6 @@ class FallDetector:
                 self._upright = tuple(up + (posture[i] - up) / weight for i, up in enumerate(self._upright))
 
     def _report(self) -> None:
-        self._watch_left = self._down_for = self._active_for = 0
+        self._watch_left = self._active_for = 0
         self._is_reported = True
         self._on_fall()

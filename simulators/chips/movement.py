@@ -84,6 +84,15 @@ def hammering(hz: float = 1, peak: float = 5) -> "Act":
     return act
 
 
+def breaking(lean: float = 25, hz: float = 23) -> "Act":
+    """Leaning on a jackhammer."""
+    return lambda t: (1 + 2.5 * _wave(hz, t) + 0.1 * _wave(0.6, t), 0.8 * _wave(hz, t), lean)
+
+
+def crawling(hz: float = 1.2) -> "Act":
+    return lambda t: (1 + 0.15 * _wave(hz, t) + _knock(t % (1 / hz), 0.6), 0.2 * _wave(hz / 2, t), 80)
+
+
 def riding(pothole: float = 2.5) -> "Act":
     """A vehicle on a rough invert, which drops into a hole every 7 s."""
 
@@ -114,6 +123,11 @@ def jumping(height: float = 0.4, then: "Act | None" = None) -> "Act":
 
 def falling(then: "Act | None" = None) -> "Act":
     return dropping(0.45, 0.35, 3.5, then or lying())
+
+
+def toppling(then: "Act | None" = None) -> "Act":
+    """Over backwards or sideways with the feet on the ground, so with little loss of weight."""
+    return dropping(0.7, 0.7, 3.2, then or lying(-90))
 
 
 def slumping(seconds: float = 2.5, then: "Act | None" = None) -> "Act":

@@ -1,18 +1,32 @@
-"""Falls and motion, from a synthetic trunk through the fake LIS3DH and the driver."""
+"""Falls and motion, from a synthetic trunk through the fake LIS3DH and the driver, and from recordings."""
+
+from statistics import mean
 
 import pytest
 
+from benchmarks.fall_cases import load, raised
 from firmware.sensors.motion import Motion
 from simulators.chips import movement as m
 from simulators.chips.buses import FakeI2C
 from simulators.chips.i2c import Lis3dh
 from simulators.chips.trials import Timer, fall_times
+from tests.sheets import needs_data
 
 # What follows a walk, and the seconds within which it must be raised.
 FALLS = {
     "lies still": ([(m.falling(), 30)], 5),
     "writhes": ([(m.falling(m.writhing()), 30)], 6),
     "backwards": ([(m.falling(m.lying(-90)), 30)], 5),
+    "topples": ([(m.toppling(m.writhing(-90)), 30)], 6),
+    "while crawling on a scaffold": (
+        [(m.slumping(2, m.crawling()), 20), (m.jumping(3, m.lying(80)), 30)],
+        27,
+    ),
+    "after stooping and hammering": (
+        [(m.writhing(45), 5), (m.hammering(), 15), (m.falling(m.writhing()), 30)],
+        26,
+    ),
+    "tries to rise": ([(m.falling(m.writhing()), 2.3), (m.writhing(40), 1), (m.writhing(), 30)], 7),
     "lands sitting, senseless": ([(m.falling(m.lying(20)), 30)], 9),
     "from a scaffold": ([(m.dropping(0.8, 0.05, 12, m.lying(30)), 30)], 7),
     "is knocked down": ([(m.dropping(0.3, 0.9, 6, m.writhing()), 30)], 6),
@@ -33,6 +47,9 @@ WORK = {
     "bending after a jump": [(m.jumping(), 4), (m.writhing(70), 10)],
     "working bent over": [(m.writhing(70), 30)],
     "lying down to work": [(m.slumping(2, m.writhing()), 30)],
+    "kneeling": [(m.dropping(0.3, 0.6, 3, m.writhing(30)), 20)],
+    "crawling": [(m.walking(), 25), (m.dropping(1, 0.85, 1.3, m.crawling()), 15)],
+    "stooping over a jackhammer": [(m.breaking(), 10), (m.breaking(65), 10)],
     "sitting still": [(m.dropping(0.1, 0.5, 2.2, m.lying(-20)), 30)],
 }
 
@@ -50,6 +67,13 @@ async def test_a_fall_is_raised_once(fall, askew, walk):
 async def test_work_is_no_fall(work, askew, walk):
     acts = [(m.walking(), walk), *WORK[work], (m.standing(), 15)]
     assert await fall_times(acts, 90_000 + askew, askew) == []
+
+
+@needs_data
+def test_real_falls_are_raised_and_other_movements_are_not():
+    trials = load()
+    assert mean(raised(trial.samples()) for trial in trials if trial.is_fall) >= 0.95
+    assert mean(raised(trial.samples()) for trial in trials if not trial.is_fall) <= 0.01
 
 
 @pytest.mark.parametrize("fall", [m.falling(), m.slumping()])
