@@ -1,179 +1,123 @@
-"""The pulse, from 50 samples a second of red and infrared light reflected by skin.
+"""The pulse, from red and infrared light reflected by skin, and from how the tag moves.
 
-The rate is the delay at which the infrared best repeats itself. The work for each sample is in
-integers under 2^30, for which MicroPython allocates nothing.
+While movement leaves the light alone, the pulse is the light's `Rhythm`. Otherwise it is a `Track`
+through the light's spectrum. The spectra are worked out a piece with each sample, so no call is long.
 """
+
+from firmware.signals.pulse_rhythm import Rhythm
+from firmware.signals.pulse_track import Spectra, Track
+from firmware.signals.spectrum import BINS, Trace, add_powers, bin_of, power_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    Peak = tuple[int, int, int]  # its lag, its height, and its rise from the trough before it
+    from collections.abc import Iterator
 
-_RATE = 50  # samples/s
-_SHORTEST, _LAGS = 13, 90  # samples a beat: 230 and 34 beats/min
-_SETTLING = 25  # samples, for the filters
+_LIGHT_RATE, _MOVEMENT_RATE = 50, 100  # samples/s
 _SKIN = 20_000  # with less infrared, no skin is there to reflect it
 _SATURATED = 262_000
-_UNIT = 64  # the mean size of the wave once it is levelled
-_FIRST_VERDICT = 4  # s of correlation
-_LEAST_QUALITY = 0.5
-_LEAST_SKEW = 0.55
-_AGREEING = 3  # successive estimates
-
-
-class _BandPass:
-    """Keeps 0.9 to 4 Hz: a fast pulse, or a slow one's overtones. Breathing, just below, can dwarf both."""
-
-    def __init__(self) -> None:
-        self.restart(0)
-
-    def restart(self, light: int) -> None:
-        self.level = light << 6
-        self._slope = self._level2 = self._slope2 = self._smooth = self._smoother = 0
-
-    def filter(self, light: int) -> int:
-        self.level += self._slope * 7 >> 6
-        high = (light << 6) - self.level - (self._slope * 3 >> 1)
-        self._slope += high * 7 >> 6
-        self._level2 += self._slope2 * 7 >> 6
-        high -= self._level2 + self._slope2
-        self._slope2 += high * 7 >> 6
-        self._smooth += (high - self._smooth) * 3 >> 3
-        self._smoother += (self._smooth - self._smoother) * 3 >> 3
-        return self._smoother
+_MG = 4  # the unit of the movement's traces
+_STILL = 40 // _MG  # the furthest from its mean that a still tag's acceleration goes
+_HARMLESS = (30 / _MG) ** 2  # the power of a swing too small to disturb the light
+_STALE, _FORGOTTEN = 3, 300  # s without a sample of movement
 
 
 class PulseFinder:
-    """`rate` is in beats/min, or None. `quality` is how well the wave repeats, from 0 to 1."""
+    """`rate` is in beats/min, or None. `quality` is from 0 to 1.
+
+    The two kinds of sample may come in batches, and need agree in time only within a second or two.
+    """
 
     def __init__(self) -> None:
         self.is_off_skin = False
-        self._red, self._infrared = _BandPass(), _BandPass()
-        self._past = [0] * _LAGS  # the levelled wave, newest first
-        self._correlation = [0] * _LAGS
+        self._rhythm, self._track = Rhythm(), Track()
+        self._red, self._infrared = Trace(_LIGHT_RATE), Trace(_LIGHT_RATE)
+        self._axes = [Trace(_MOVEMENT_RATE, 10 * _MG) for _ in range(3)]
+        self._movement_age = _FORGOTTEN  # s
         self.forget()
 
+    @property
+    def rate(self) -> float | None:
+        return self._source.rate if self._source else None
+
+    @property
+    def quality(self) -> float:
+        quality = self._source.quality if self._source else 0.0
+        return quality if self.rate else min(quality, 0.2)
+
     def forget(self) -> None:
-        for lag in range(_LAGS):
-            self._correlation[lag] = 0
-        self._size = self._summed = self._lag = self._blood_lag = self._agreeing = 0
-        self._red_echo = self._infrared_echo = self._skew = self._slant = 0
+        self._rhythm.forget()
+        self._track.restart()
+        self._red.clear()
+        self._infrared.clear()
+        self._has_light = False
         self.note_gap()
 
     def note_gap(self) -> None:
-        """Samples were lost, so none before now may be compared with one after."""
-        self._unbroken = 0
-        self.rate: float | None = None
-        self.quality = 0.0
+        """Samples of light were lost."""
+        self._rhythm.note_gap()
+        self._source: Rhythm | Track | None = None
+        self._work: Iterator[None] = iter(())
+        self._samples = 0
+
+    def move(self, x: int, y: int, z: int) -> None:
+        """Take a sample of acceleration, in mg, 100 times a second."""
+        along, across, up = self._axes
+        along.add(x)
+        across.add(y)
+        up.add(z)
+        self._movement_age = 0
 
     def add(self, red: int, infrared: int) -> None:
+        """Take a sample of light, 50 times a second."""
         self.is_off_skin = infrared < _SKIN
         if self.is_off_skin or infrared > _SATURATED:
-            if self._unbroken or self._summed:
+            if self._has_light:
                 self.forget()
             return
-        if not self._unbroken:
-            self._red.restart(red)
-            self._infrared.restart(infrared)
-        red, infrared = self._red.filter(red), self._infrared.filter(infrared)
+        self._has_light = True
+        self._rhythm.add(red, infrared)
+        self._red.add(self._rhythm.red_wave)
+        self._infrared.add(self._rhythm.wave)
+        self._samples = (self._samples + 1) % _LIGHT_RATE
+        if not self._samples:
+            self._work = self._choose_source()
+        for _ in self._work:
+            break
 
-        # Levelled and clipped, a jolt weighs little more than a beat.
-        self._size += (abs(infrared) - self._size) >> (6 if self._unbroken > _SETTLING else 3)
-        size = max(self._size, 64) // 8
-        wave, past = _levelled(infrared, size), self._past
-        past.pop()
-        past.insert(0, wave)
-        if self._unbroken < _SETTLING + _LAGS:
-            self._unbroken += 1
+    def _choose_source(self) -> "Iterator[None]":
+        rhythm = self._rhythm
+        # If the accelerometer stops, the wearer probably moves on as before, so its last 8 s stay a while.
+        age, self._movement_age = self._movement_age, min(self._movement_age + 1, _FORGOTTEN)
+        x, y, z = [axis.tapered() if age < _FORGOTTEN else [0] for axis in self._axes]
+        if max(max(x + y + z), -min(x + y + z)) <= _STILL:
+            self._follow_rhythm()
             return
-        correlation = self._correlation
-        for lag in range(_LAGS):
-            correlation[lag] += wave * past[lag]
-        self._red_echo += _levelled(red, size) * past[self._lag]
-        self._infrared_echo += wave * past[self._lag]
-        earlier = past[self._lag // 3]
-        self._skew += wave * wave * wave // _UNIT
-        self._slant += wave * earlier * (wave - earlier) // _UNIT
-        self._summed += 1
-        if self._summed % _RATE == 0:
-            self._estimate()
-            self._fade()
+        red, infrared = self._red.tapered(), self._infrared.tapered()
+        light, movement = [1e-6] * BINS, [0.0] * BINS  # never 0, since the light's powers are divisors
+        yield from add_powers(infrared, light, x, movement)
+        yield from add_powers(y, movement, z, movement)
+        yield
+        spectra = Spectra(light, movement, _HARMLESS)
+        yield
+        if rhythm.rate and not spectra.could_make(rhythm.rate):
+            self._follow_rhythm()
+        elif age >= _STALE:
+            self._source = None
+            self._track.restart()
+        else:
+            self._track.update(spectra)
+            self._source = None if self._doubts_track(spectra, red) else self._track
 
-    def _fade(self) -> None:
-        for lag in range(_LAGS):
-            self._correlation[lag] -= self._correlation[lag] // 5
-        self._red_echo -= self._red_echo // 5
-        self._infrared_echo -= self._infrared_echo // 5
-        self._skew -= self._skew // 5
-        self._slant -= self._slant // 5
-        self._summed = min(self._summed, _FIRST_VERDICT * _RATE)
+    def _follow_rhythm(self) -> None:
+        self._source = self._rhythm
+        self._track.restart(self._rhythm.rate)
 
-    def _estimate(self) -> None:
-        correlation, peaks = self._correlation, _peaks(self._correlation)
-        lag, height, rise = _beat_peak(peaks)
-        quality = min(max(min(height, 0.8 * rise) / correlation[0], 0), 1) if lag >= _SHORTEST else 0
-        agrees = quality >= _LEAST_QUALITY and _is_near(lag, self._lag)
-        self._agreeing = min(self._agreeing + 1, _AGREEING) if agrees else 0
-        self._lag = lag
-        is_pulse = self._agreeing == _AGREEING and self._summed >= _FIRST_VERDICT * _RATE
-        is_doubtful = self._is_colourless()
-        if is_doubtful:
-            # Movement, or blood short of oxygen. Only the second carries on from the pulse before.
-            quality /= 2
-            is_pulse = is_pulse and self._is_lopsided() and _is_near(lag, self._blood_lag or lag)
-        if is_pulse and (self._blood_lag or not is_doubtful):
-            self._blood_lag = lag
-        self.rate = round(60 * _RATE / _period(correlation, peaks, lag, rise), 1) if is_pulse else None
-        self.quality = round(quality if is_pulse else min(quality, 0.2), 2)
-
-    def _is_lopsided(self) -> bool:
-        """A machine's swing looks the same upside down and backwards. A pulse does not."""
-        energy = self._correlation[0]
-        return (self._skew / energy) ** 2 + (0.6 * self._slant / energy) ** 2 > _LEAST_SKEW**2
-
-    def _is_colourless(self) -> bool:
-        """Blood dims red about half as much as infrared. Movement dims both alike."""
-        red = self._red_echo / max(self._red.level, 1)
-        infrared = self._infrared_echo / max(self._infrared.level, 1)
-        return 0.75 * infrared < red < 1.35 * infrared
-
-
-def _levelled(value: int, eighth_of_size: int) -> int:
-    return min(max(value * (_UNIT // 8) // eighth_of_size, -4 * _UNIT), 4 * _UNIT)
-
-
-def _is_near(lag: int, other: int) -> bool:
-    return 6 * abs(lag - other) <= lag
-
-
-def _peaks(correlation: list[int]) -> "list[Peak]":
-    peaks, trough = [], correlation[0]
-    for lag in range(1, _LAGS - 1):
-        height = correlation[lag]
-        trough = min(trough, height)
-        if correlation[lag - 1] < height >= correlation[lag + 1]:
-            peaks.append((lag, height, height - trough))
-            trough = height
-    return peaks
-
-
-def _beat_peak(peaks: "list[Peak]") -> "Peak":
-    """The first peak that is nearly the best, since two beats repeat as well as one.
-
-    Its rise counts too, because what is left of breathing lifts some peaks and lowers others.
-    """
-    _, best_height, best_rise = max(peaks or [(0, 0, 0)], key=lambda peak: peak[1])
-    for lag, height, rise in peaks:
-        if height > 0.8 * best_height > 0 or (rise > 0.85 * best_rise and best_height > 0):
-            return lag, height, rise
-    return 0, 0, 0
-
-
-def _period(correlation: list[int], peaks: "list[Peak]", lag: int, rise: int) -> float:
-    """In samples, to a fraction, timed over as many beats as the lags hold."""
-    period, beats = float(lag), 1
-    for at, height, its_rise in peaks:
-        if abs(at - beats * period) <= 2 and 3 * its_rise > rise:
-            before, after = correlation[at - 1], correlation[at + 1]
-            period = (at + (after - before) / (4 * height - 2 * (before + after))) / beats
-            beats += 1
-    return period
+    def _doubts_track(self, spectra: Spectra, red: list[int]) -> bool:
+        rate, slow = self._track.rate, self._rhythm.rate
+        if not rate:
+            return False
+        # A much slower rhythm may be the pulse, unless it is only the stride, at about half the rate.
+        if slow and slow < (0.6 if spectra.is_clear(bin_of(slow)) else 0.4) * rate:
+            return True
+        at = bin_of(rate)
+        return self._rhythm.is_colourless(power_at(red, at) ** 0.5, spectra.light[at] ** 0.5)
