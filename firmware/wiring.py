@@ -41,7 +41,7 @@ def wearable_sensors(config: "dict[str, Any]", on_fall: "Callable[[], None]") ->
     if "motion" in fitted:
         from firmware.sensors.motion import Motion
 
-        sensors.append(Motion(i2c, on_fall, pulse.may_be_worn) if pulse else Motion(i2c, on_fall))
+        sensors.append(Motion(i2c, on_fall, pulse.may_be_worn, pulse.move) if pulse else Motion(i2c, on_fall))
     if "uwb" in fitted:
         from firmware.sensors.uwb import UwbPosition
 

@@ -44,8 +44,9 @@ class Motion(Sensor):
         i2c: "I2C",
         on_fall: "Callable[[], object]",
         may_be_worn: "Callable[[], bool]" = lambda: True,
+        on_sample: "Callable[[int, int, int], object]" = lambda x, y, z: None,
     ) -> None:
-        self._i2c = i2c
+        self._i2c, self._on_sample = i2c, on_sample
         # It outlives a restart: the blow of a fall may be what broke the contact.
         self._falls = FallDetector(on_fall, may_be_worn)
 
@@ -66,5 +67,7 @@ class Motion(Sensor):
         if count:
             data = self._i2c.readfrom_mem(_ADDRESS, _SAMPLES, 6 * count)
             for at in range(0, len(data), 6):
-                self._falls.add(milli_g_at(data, at), milli_g_at(data, at + 2), milli_g_at(data, at + 4))
+                x, y, z = milli_g_at(data, at), milli_g_at(data, at + 2), milli_g_at(data, at + 4)
+                self._falls.add(x, y, z)
+                self._on_sample(x, y, z)
         return (self._falls.meter.motion,)

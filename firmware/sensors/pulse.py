@@ -33,6 +33,7 @@ class Pulse(Sensor):
     def __init__(self, i2c: "I2C") -> None:
         self._i2c = i2c
         self._finder = PulseFinder()
+        self.move = self._finder.move
 
     async def start(self) -> None:
         i2c = self._i2c

@@ -13,6 +13,7 @@ class Skin:
 
     `perfusion`, `breathing` and `shaking` are shares of the light, `noise` is in counts, `notch` is the
     height of the second wave against the first, and `variation` is the spread of a beat's length at 60/min.
+    `sloshing` is the share that steps at `step_hz` dim by moving blood, which has the pulse's colour.
     """
 
     def __init__(
@@ -29,6 +30,7 @@ class Skin:
         self.notch, self.breathing, self.variation = notch, breathing, variation
         self.worn = True
         self.shaking, self.shaking_hz = 0.0, 12.0
+        self.sloshing, self.step_hz = 0.0, 2.8
         self.red_share = _RED_SHARE
         self._random = Noise(seed)
         self._breath_hz = self._random.uniform(0.18, 0.35) + rate / 1000
@@ -40,6 +42,8 @@ class Skin:
             return 900 + self.noise * random.normal(), 1200 + self.noise * random.normal()
         breath = sin(2 * pi * self._breath_hz * time)
         blood = self.perfusion * self._blood(time, breath) * (1 + 0.15 * breath) if self.rate else 0
+        stride = pi * self.step_hz * time
+        blood += self.sloshing * (sin(2 * stride) + 0.5 * sin(stride))
         both = 1 + self.breathing * breath + self.shaking * sin(2 * pi * self.shaking_hz * time)
         return (
             _RED * (both - self.red_share * blood) + self.noise * random.normal(),

@@ -42,6 +42,31 @@ async def pulse_rates(source: "Source", seconds: int) -> list[float | None]:
     return await timer.run(sensor, seconds)
 
 
+class PulseInMotion:
+    """Both chips and their drivers, joined as on a tag."""
+
+    def __init__(self, light: "Source", movement: "Source") -> None:
+        self._timer = Timer()
+        bus = FakeI2C(Max30102(self._timer, light), Lis3dh(self._timer, movement))
+        self.pulse = Pulse(bus)
+        self.sensors: list[Sensor] = [self.pulse, Motion(bus, lambda: None, on_sample=self.pulse.move)]
+
+    async def rates(self, seconds: int) -> list[float | None]:
+        """The pulse at each whole second."""
+        if not self._timer.ms:
+            for sensor in self.sensors:
+                await sensor.start()
+        rates = []
+        for _ in range(seconds):
+            for _ in range(10):
+                self._timer.ms += 100
+                for sensor in self.sensors:
+                    if self._timer.ms % sensor.period_ms == 0:
+                        await sensor.poll()
+            rates.append(self.pulse.values()["heart_rate"])
+        return rates
+
+
 async def fall_times(
     acts: "list[tuple[Act, float]]",
     seed: int = 1,

@@ -11,7 +11,7 @@ import pytest
 
 from simulators.chips import movement as m
 from simulators.chips.light import Skin
-from simulators.chips.trials import fall_times, pulse_rates
+from simulators.chips.trials import PulseInMotion, fall_times, pulse_rates
 from tests.servers import TOOLS
 
 ROOT = TOOLS.parent
@@ -19,7 +19,7 @@ RATES = (40, 77, 138, 200)
 PRELUDE = "import asyncio, json\nfrom simulators.chips.trials import *\n"
 
 
-def micropython(script, heap="150K"):
+def micropython(script, heap="400K"):
     """The value of the script's `main()`. The heap also holds the fake chips, and the compiler."""
     program = f"{PRELUDE}{script}\nprint(json.dumps(asyncio.run(main())))"
     command = [TOOLS / "bin" / "micropython", "-X", f"heapsize={heap}", "-c", program]
@@ -77,7 +77,6 @@ async def main():
         values.update(sensor.values())
     return values
 """,
-        heap="200K",
     )
     assert values.pop("garbled") == [None] * 3
     assert values.pop("position") == pytest.approx(312.5, abs=1)
@@ -102,25 +101,45 @@ class Narrowing(ast.NodeTransformer):
         return node
 
 
-def narrowed(name):
+def narrowed(name, *imported):
+    """The module, with what it takes from the `imported` ones narrowed too."""
     path = Path(ROOT, "firmware", "signals", f"{name}.py")
     module = {"narrow": narrow}
     exec(
         compile(ast.fix_missing_locations(Narrowing().visit(ast.parse(path.read_text()))), path, "exec"),
         module,
     )
+    for other in imported:
+        module.update({key: value for key, value in other.items() if key in module and key[0] != "_"})
     return module
 
 
+@pytest.fixture
+def narrow_pulse(monkeypatch):
+    spectrum = narrowed("spectrum")
+    pulse = narrowed("pulse", spectrum, narrowed("pulse_rhythm"), narrowed("pulse_track", spectrum))
+    monkeypatch.setattr("firmware.sensors.pulse.PulseFinder", pulse["PulseFinder"])
+
+
 @pytest.mark.parametrize("rate", RATES)
-async def test_pulse_in_narrow_numbers(rate, monkeypatch):
-    monkeypatch.setattr("firmware.sensors.pulse.PulseFinder", narrowed("pulse")["PulseFinder"])
+async def test_pulse_in_narrow_numbers(rate, narrow_pulse):
     rates = await pulse_rates(Skin(rate, 92_000, 0.004, 60), 16)
     assert rates[12:] == [pytest.approx(rate, abs=3)] * 4
 
 
-async def test_the_wildest_light_needs_no_long_integer(monkeypatch):
-    monkeypatch.setattr("firmware.sensors.pulse.PulseFinder", narrowed("pulse")["PulseFinder"])
+async def test_pulse_while_running_in_narrow_numbers(narrow_pulse):
+    skin = Skin(135, 92_000)
+    skin.sloshing = 0.004
+    rates = await PulseInMotion(skin, m.Trunk(m.running())).rates(16)
+    assert rates[12:] == [pytest.approx(135, abs=3)] * 4
+
+
+async def test_the_wildest_movement_needs_no_long_integer(narrow_pulse):
+    tag = PulseInMotion(Skin(0, 92_000), lambda time: (8, 8, 8) if time % 0.8 < 0.4 else (-8, -8, -8))
+    assert set(await tag.rates(10)) == {None}
+
+
+async def test_the_wildest_light_needs_no_long_integer(narrow_pulse):
     rates = await pulse_rates(lambda time: (261_000, 261_000) if time % 0.8 < 0.4 else (0, 21_000), 15)
     assert {round(rate) for rate in rates if rate} == {75}
 
