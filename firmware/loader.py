@@ -93,6 +93,7 @@ def boot() -> None:
     except Exception as error:
         print("loader:", repr(error))
         end_trial()
+        machine.WDT(timeout=HANG_MS)  # or the board would wait at the prompt for good
         raise
     finally:
         timer.deinit()  # after Ctrl-C it must not interrupt a flashing

@@ -24,6 +24,20 @@ Debug::NoLocking "true";
 #clear APT::Update::Post-Invoke-Success;
 """
 
+# Debian 12 has no MicroPython for i386, so it comes from Debian 13, with its own C library.
+I386_APT = """
+APT::Architecture "i386";
+APT::Architectures {{ "i386"; }};
+Dir::Etc::SourceList "{sources}";
+Dir::Etc::SourceParts "-";
+Dir::State::Status "/dev/null";
+"""
+I386_STARTER = """#!/bin/sh
+libraries="{prefix}/usr/lib/i386-linux-gnu"
+exec "$libraries/ld-linux.so.2" --library-path "$libraries" "{prefix}/usr/bin/micropython" "$@"
+"""
+WITH_LIBRARIES = "install", "--download-only", "--no-install-recommends", "--yes"
+
 # The unpacked browser must be told where its libraries and fonts are.
 CHROMIUM_STARTER = """#!/bin/sh
 prefix=$(dirname "$(readlink -f "$0")")/..
@@ -48,14 +62,14 @@ async def fetch_from_conda(package: str, version: str, programs: list[str]) -> N
         link(program, TOOLS / package)
 
 
-def fetch_from_debian(prefix: Path, *request: str) -> None:
+def fetch_from_debian(prefix: Path, *request: str, settings: str = "") -> None:
     """Unpack the packages that an apt-get `request` downloads."""
-    print(f"Fetching {request[-1]} with apt-get", flush=True)
+    print(f"Fetching {request[-1]} with apt-get", file=sys.stderr)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "lists/partial").mkdir(parents=True)
         (folder / "cache/archives/partial").mkdir(parents=True)
-        (folder / "apt.conf").write_text(PRIVATE_APT.format(folder=folder))
+        (folder / "apt.conf").write_text(PRIVATE_APT.format(folder=folder) + settings)
         run(folder, "apt-get", "-c", "apt.conf", "update")
         run(folder, "apt-get", "-c", "apt.conf", *request)
         for package in folder.glob("**/*.deb"):
@@ -64,7 +78,7 @@ def fetch_from_debian(prefix: Path, *request: str) -> None:
 
 def fetch_chromium(prefix: Path) -> None:
     """With the libraries that this machine lacks."""
-    fetch_from_debian(prefix, "install", "--download-only", "--no-install-recommends", "--yes", CHROMIUMS[0])
+    fetch_from_debian(prefix, *WITH_LIBRARIES, CHROMIUMS[0])
     folders = sorted({library.parent.relative_to(prefix) for library in prefix.glob("**/lib*.so*")})
     starter = prefix / "bin" / CHROMIUMS[0]
     starter.parent.mkdir(exist_ok=True)
@@ -74,14 +88,30 @@ def fetch_chromium(prefix: Path) -> None:
     link(CHROMIUMS[0], prefix)
 
 
+def fetch_32_bit_micropython(prefix: Path) -> Path:
+    """On Debian for x86. It is older than the supported version, so only the memory benchmark uses it."""
+    prefix.mkdir()
+    listing = "apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"
+    mirrors = [uri for uri in run(prefix, *listing).split() if uri.endswith("/debian/")]
+    if not mirrors:
+        sys.exit("The 32-bit MicroPython comes from Debian, and apt-get names no mirror of it.")
+    sources, starter = prefix / "sources.list", prefix / "micropython"
+    sources.write_text(f"deb {mirrors[0]} trixie main\n")
+    fetch_from_debian(prefix, *WITH_LIBRARIES, "micropython", settings=I386_APT.format(sources=sources))
+    starter.write_text(I386_STARTER.format(prefix=prefix))
+    starter.chmod(0o755)
+    return starter
+
+
 def find_chromium() -> str | None:
     return next(filter(None, map(shutil.which, CHROMIUMS)), None)
 
 
-def run(folder: Path, *command: str) -> None:
+def run(folder: Path, *command: str) -> str:
     result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if result.returncode:
         sys.exit(f"`{' '.join(command)}` failed:\n{result.stdout}{result.stderr}")
+    return result.stdout
 
 
 def link(program: str, prefix: Path) -> None:

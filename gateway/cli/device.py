@@ -75,6 +75,7 @@ def add(
 ) -> None:
     """Make a device's login and configuration, and let it in at the broker."""
     from gateway.provisioning import configuration
+    from gateway.provisioning.hardware import wired_pins
     from gateway.provisioning.network import url_for_devices
     from gateway.provisioning.registry import PASSWORD_FILE, Registry
     from gateway.provisioning.rights import rights_of
@@ -119,6 +120,7 @@ def add(
         print(f"Have Mosquitto include {files.logins_config}, and reload it.")
         print(f"The gateway then logs in as `gateway`, with the password in {files.gateway_password}.")
     if kind in FIRMWARE_KINDS:
+        print(f"Its GPIO pins: {', '.join(f'{use} {pin}' for use, pin in wired_pins(device).items())}.")
         print(f"Plug the board in, and run `tunnelguard firmware {name}`.")
     else:
         print(f"It logs in at {_summary(device)['broker']} as {name}, with the password in that folder.")

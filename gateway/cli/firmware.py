@@ -7,7 +7,7 @@ from typer import Option
 
 from gateway.cli.device import FIRMWARE_KINDS, Name
 from gateway.cli.options import DEFAULT_DATA, Config, Data, Json
-from gateway.cli.terminal import print_json
+from gateway.cli.terminal import notify, print_json
 from gateway.model.errors import InputError
 
 
@@ -24,6 +24,7 @@ def firmware(
     """Compile a device's firmware, with the site's present limits, and copy it to the board."""
     from tempfile import TemporaryDirectory
 
+    from gateway.provisioning.board_check import check_board, check_pins
     from gateway.provisioning.bundle import build, copy_to_board
     from gateway.provisioning.configuration import with_site
     from gateway.provisioning.registry import Registry
@@ -34,6 +35,8 @@ def firmware(
     device = registry.config(name)
     if device["kind"] not in FIRMWARE_KINDS:
         raise InputError(f"{name} was added with --kind {device['kind']}, which has no firmware here")
+    for notice in check_pins(device):
+        notify(notice)
     # With no site.toml at hand, the defaults must not replace the limits that the device was given.
     if find_settings(config):
         settings = load_settings(config)
@@ -46,6 +49,7 @@ def firmware(
         files = build(device, registry.authority(name), SigningKey(data).public, folder)
         size = sum(file.stat().st_size for file in files)
         if port:
+            check_board(port)
             copy_to_board(folder, port)
     if json:
         print_json({"name": name, "files": len(files), "bytes": size, "out": out, "port": port})

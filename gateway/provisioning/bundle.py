@@ -2,12 +2,12 @@
 
 import shutil
 import subprocess
-import sys
 import time
 from pathlib import Path
 from typing import Any
 
 from gateway.model.errors import InputError
+from gateway.provisioning.board_check import mpremote
 from gateway.provisioning.files import explaining, write_private
 from gateway.provisioning.packages import (
     LOADER,
@@ -66,14 +66,10 @@ def _clear(out: Path) -> None:
 def copy_to_board(bundle: Path, port: str) -> None:
     """mpremote shows its progress on standard error. The board then restarts."""
     names = sorted(path.name for path in bundle.iterdir())
-    device = str(Path(port).absolute()) if Path(port).exists() else port
-    # `resume` leaves out the soft reset, which the hard one at the end makes needless.
-    steps = ["connect", device, "resume", "exec", loader("before_copying"), "+"]
+    steps = ["exec", loader("before_copying"), "+"]
     steps += ["cp", "-r", *names, ":copying/", "+", "exec", "after_copying()", "+", "reset"]
     try:
-        subprocess.run(
-            [sys.executable, "-m", "mpremote", *steps], cwd=bundle, stdout=2, check=True, timeout=COPY_WITHIN
-        )
+        subprocess.run([*mpremote(port), *steps], cwd=bundle, stdout=2, check=True, timeout=COPY_WITHIN)
     except subprocess.SubprocessError:
         raise InputError(
             f"could not copy to the board on {port}. Check the "

@@ -1,6 +1,6 @@
 """What is soldered to a board. A mistake that would stop the firmware from starting is caught here."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, model_validator
 
@@ -8,7 +8,7 @@ from gateway.config.section import Section
 
 Word = Annotated[int, Field(ge=0, le=0xFFFF)]
 
-_BUSES = {"sda": 21, "scl": 22, "tx": 17, "rx": 16, "battery": 35}
+_BUSES = {"sda": 21, "scl": 22, "tx": 19, "rx": 18, "battery": 35}
 PINS = {
     "wearable": _BUSES | {"sos": 32, "ok": 33, "vibration": 25, "buzzer": 26, "led": 27},
     "node": _BUSES | {"siren": 26, "led": 27},
@@ -16,10 +16,24 @@ PINS = {
 SENSORS = {"wearable": ("pulse", "skin", "motion", "uwb", "battery"), "node": ("sht31", "sht4x", "battery")}
 USUAL_SENSORS = {"wearable": ["pulse", "skin", "motion", "battery"], "node": ["sht31"]}
 
-# Of the classic ESP32. The others serve its flash and its console, or decide how it boots.
-TWO_WAY_PINS = (2, 4, 5, 13, 14, 15, 16, 17, 18, 19, 21, 22, 23, 25, 26, 27, 32, 33)
+# Of the classic ESP32. The others serve its flash, its PSRAM and its console, or decide how it boots.
+PSRAM_PINS = (16, 17)
+STRAPPING_PINS = (0, 2, 5, 12, 15)
+TWO_WAY_PINS = (4, 13, 14, 18, 19, 21, 22, 23, 25, 26, 27, 32, 33)
 INPUT_PINS = (34, 35, 36, 39)  # these have no pull-up, so no button either
 FIT_PINS = {"rx": TWO_WAY_PINS + INPUT_PINS, "battery": (32, 33, *INPUT_PINS)}  # Wi-Fi takes the other ADC
+
+
+def wired_pins(config: dict[str, Any]) -> dict[str, int]:
+    """Those of a device's pins that its firmware opens."""
+    sensors = config["sensors"]
+    is_used = {
+        ("tx", "rx"): "uwb" in sensors or config["gas"],
+        ("sda", "scl"): config["kind"] == "wearable" or {"sht31", "sht4x"} & set(sensors),
+        ("battery",): "battery" in sensors,
+    }
+    idle = {name for names in is_used if not is_used[names] for name in names}
+    return {name: pin for name, pin in config["pins"].items() if name not in idle}
 
 
 class WiredTransmitter(Section):

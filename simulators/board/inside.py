@@ -28,6 +28,8 @@ class Time:
 
     def start(self, first_tick: int) -> None:
         self.first_tick = first_tick
+        for name in ("ticks_ms", "ticks_diff"):  # an older MicroPython imports no method from an object
+            setattr(self, name, getattr(self, name))
         self.real: Any = time
         self.origin = self.real.ticks_ms()
         core: Any = sys.modules["asyncio.core"]
@@ -178,12 +180,16 @@ class Modules:
         asyncio.create_task(later())  # noqa: RUF006 - MicroPython's loop holds its tasks
 
 
-async def _keep_in_step() -> None:
+def _heap_in_use() -> int:
+    gc.collect()
+    return int(gc.mem_alloc())  # type: ignore[attr-defined]
+
+
+async def _keep_in_step(own_heap: int) -> None:
     while True:
         clock.skip_until, pressed[:], wants_heap = call("board", "tick", clock.skipped)
         if wants_heap:
-            gc.collect()
-            call("board", "note_heap", gc.mem_alloc())  # type: ignore[attr-defined]
+            call("board", "note_heap", _heap_in_use() - own_heap)
         await asyncio.sleep(0.05)
 
 
@@ -192,9 +198,10 @@ def run(first_tick: int, packet_id: int) -> None:
     modules: Any = sys.modules
     modules["time"], modules["tls"] = clock, Tls()
     modules["machine"] = modules["network"] = modules["_thread"] = Modules()
+    own_heap = _heap_in_use()
     if packet_id:  # otherwise the loader must be the first to look at the flash
         from firmware.runtime.mqtt import Client
 
         Client.packet_id = packet_id
-    asyncio.create_task(_keep_in_step())  # noqa: RUF006 - MicroPython's loop holds its tasks
+    asyncio.create_task(_keep_in_step(own_heap))  # noqa: RUF006 - MicroPython's loop holds its tasks
     __import__("main")

@@ -44,7 +44,7 @@ def _compile_inside(folder: Path) -> Path:
 class Board:
     """`flash` is a folder that `tunnelguard firmware --out` made. Times are in ms since the power came on."""
 
-    def __init__(self, flash: Path, micropython: str = "micropython") -> None:
+    def __init__(self, flash: Path) -> None:
         config = json.loads((flash / "config.json").read_text("utf-8"))
         self.flash = flash
         self.console: list[str] = []
@@ -57,7 +57,6 @@ class Board:
         self.prelude = ""  # it runs before `main.py`, as the port's own start does
         self.gets_ctrl_c = False  # while it sleeps after a crash
         self._config = config
-        self._micropython = micropython
         self._inside = _compile_inside(flash.absolute().with_name(f"{flash.name}.board"))
         self._process: subprocess.Popen[str] | None = None
         self._changed = threading.Condition()
@@ -77,7 +76,7 @@ class Board:
             inside=str(self._inside), tick=TICKS - ticks_wrap_in, packet_id=packet_id, prelude=self.prelude
         )
         self._process = subprocess.Popen(
-            [self._micropython, "-X", f"heapsize={HEAP}", "-c", program],
+            ["micropython", "-X", f"heapsize={HEAP}", "-c", program],
             cwd=self.flash,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -11,6 +11,7 @@ class Radio:
         self.refusing: list[str] = []
         self.joined: str | None = None
         self.is_hidden = False
+        self.scan_ms = SCAN_MS
         self.neighbours = {"02:00:00:00:00:99": "a neighbour"}
         self.is_deaf = False  # until it is switched off
         self.fault: str | None = None  # the driver's words for why it cannot scan
@@ -29,7 +30,7 @@ class Radio:
     def begin_scan(self) -> int:
         assert self._is_active and not self.is_scanning
         self.is_scanning = True
-        return SCAN_MS
+        return self.scan_ms
 
     def scan(self) -> list[tuple[bytes, bytes, int, int, int, bool]]:
         """At its end. The port gives a hidden network no name, and never sets the last field."""

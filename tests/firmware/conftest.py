@@ -41,11 +41,11 @@ class Workshop:
     def run(self, *arguments: object) -> str:
         return output_of(*arguments, "--data", self.data, "--config", self.config)
 
-    def add(self, name: str, *options: object, port: int | None = None) -> None:
+    def add(self, name: str, *options: object, port: int | None = None) -> str:
         """Later options override these."""
         kind = "node" if name.startswith("air") else "wearable"
         broker = f"mqtt://{HOST}:{port or free_port()}"
-        self.run("device", "add", name, "--kind", kind, "--broker", broker, *options)
+        return self.run("device", "add", name, "--kind", kind, "--broker", broker, *options)
 
     def board(self, name: str, *options: object, port: int | None = None) -> WatchedBoard:
         self.add(name, *options, port=port)

@@ -64,6 +64,8 @@ def test_adding_and_removing_keeps_the_sites_own_users(workshop):
         ("w2", "--broker mqtts://10.0.0.2", "--ca FILE"),
         ("w2", "--broker mqtts://10.0.0.2 --ca site.toml", "no certificate"),
         ("w2", "--pin sos=34", "sos=34: choose one of"),
+        ("w2", "--pin led=2", "led=2: choose one of 4, 13, 14, 18,"),
+        ("w2", "--pin rx=16", "rx=16: choose one of"),
         ("w2", "--pin led=21", "sda and led are both on GPIO 21"),
         ("w2", "--pin siren=4", "a wearable has"),
         ("w2", "--pin 4", "NAME=VALUE"),

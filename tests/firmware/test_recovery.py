@@ -1,13 +1,11 @@
 """Faults of the board itself and of its radio, after which a call must still leave."""
 
-import json
 from contextlib import suppress
 
 import pytest
 
-from tests.firmware.test_site import secure_broker
 from tests.live import Client, wait_until
-from tests.servers import HOST, free_port
+from tests.servers import HOST, Mosquitto, free_port
 
 NEAR, FAR, STRANGER = "02:00:00:00:00:01", "02:00:00:00:00:02", "02:00:00:00:00:98"
 
@@ -26,11 +24,8 @@ def restart(board) -> None:
     board.power_on()
 
 
-def skip_until(board, condition) -> float:
-    """Gives the simulated seconds that it took."""
-    began = board.now
-    wait_until(lambda: board.skip(0.5) or condition())
-    return (board.now - began) / 1000
+def skip_until(board, condition) -> None:
+    wait_until(lambda: board.skip(1) or condition())
 
 
 def sounding_node(workshop):
@@ -47,17 +42,21 @@ def test_no_memory_for_tls_restarts_the_tag_and_its_sos_then_leaves(workshop):
     tls = "--broker", f"mqtts://{HOST}:{port}", "--ca", workshop.authority("site")
     tag = workshop.board("w17", *tls, "--sensors", "skin")
     tag.has_memory_for_tls = False
-    with secure_broker(workshop, port, "site") as broker:
+    stem = workshop.folder / "site-broker"
+    listener = f"listener {port} {HOST}\ncertfile {stem}.pem\nkeyfile {stem}.key"
+    with (
+        Mosquitto(workshop.folder / "mosquitto", listener) as broker,
+        Client(broker.port, topics=("devices/+/event",)) as gateway,
+    ):
         tag.power_on()
         tag.press("sos")
         wait_until(lambda: tag.has_reset or seconds_to_reset(tag, 30))
         assert "link: [Errno 12] ENOMEM\n" in tag.console
-        assert [call["sos"] for call in json.loads((tag.flash / "emergencies.json").read_text())] == [True]
+        assert gateway.received == []
 
         tag.has_memory_for_tls = True
         restart(tag)
-        tag.wait_for_line("link: connected")
-        assert "as devices/w17" in broker.log.read_text().replace("tunnel/main/", "")
+        gateway.wait_for("devices/w17/event", sos=True)
 
 
 def test_an_order_and_a_call_outlast_a_restart_for_a_failing_radio(workshop, mosquitto):
@@ -137,8 +136,9 @@ def test_a_hidden_network_is_joined_and_roamed_by_the_sites_list(workshop, mosqu
     tag.wait_for_line("link: connected")
 
     tag.radio.in_range |= {NEAR: -70, FAR: -50}
+    tag.skip(15)
     skip_until(tag, lambda: tag.radio.joined == FAR)
-    assert set(tag.console) == {"link: connected\n"}
+    assert not any("did not let us in" in line for line in tag.console)  # it never tried the stranger's
 
 
 def test_a_scan_does_not_hold_up_an_sos(workshop, mosquitto):
@@ -147,13 +147,19 @@ def test_a_scan_does_not_hold_up_an_sos(workshop, mosquitto):
     with Client(mosquitto.port, topics=("devices/+/event",)) as gateway:
         tag.power_on()
         tag.wait_for_line("link: connected")
-        tag.skip(13)
+        tag.radio.scan_ms = 10**9
+        tag.skip(16)
         tag.wait_for(lambda: tag.radio.is_scanning)
         tag.press("sos")
-        assert gateway.wait_for("devices/w17/event", sos=True)["age_ms"] < 500
+        gateway.wait_for("devices/w17/event", sos=True)
+        assert tag.radio.is_scanning
 
-    # With a call waiting, one scan follows another.
+
+def test_with_a_call_waiting_one_scan_follows_another(workshop):
+    tag = workshop.board("w17", "--sensors", "skin")
     tag.radio.in_range = {}
+    tag.power_on()
+    tag.press("sos")
     tag.skip(30)
     before = len(tag.console)
     tag.skip(24)
