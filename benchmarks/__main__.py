@@ -12,7 +12,7 @@ BENCHMARKS = {
     "alarms": "false alarms and catches on real recordings",
     "analyses": "the engineer's analyses on public data, beside their baselines",
     "control_room": "an SOS to ten open pages, a 12-hour chart, and what the pages cost",
-    "firmware": "pulse and falls on real and synthetic signals, and free heap on the simulated board",
+    "firmware": "pulse and falls on real and synthetic signals, and heap in use on the simulated board",
     "gateway.peer": "processor time and memory beside Node-RED's, steady and in a flood",
     "gateway.arrays": "readings a second, in arrays of 100",
     "gateway.sos": "SOS delay at 2,000 devices and behind a backlog, beside a bare broker's",

@@ -1,4 +1,4 @@
-"""Joins each sensor to its bus. A driver is imported only if it is used, to spare the heap."""
+"""Joins each sensor to its bus. A driver is imported only if it is used."""
 
 import machine
 

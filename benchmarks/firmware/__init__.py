@@ -1,4 +1,4 @@
-"""The firmware's pulse and falls, and its free heap on the simulated board."""
+"""The firmware's pulse and falls, and the heap that it holds on the simulated board."""
 
 from argparse import Namespace
 from collections.abc import Iterator

@@ -58,7 +58,7 @@ class Link:
                 await self._find_broker()
                 await self._connect()
             # The Wi-Fi driver raises RuntimeError for some faults, and TLS ValueError for a certificate.
-            # A restart for a passing shortage of memory would cost the readings and the standing orders.
+            # A restart for a passing shortage of memory would cost the readings, so `recovery` decides.
             except (OSError, RuntimeError, ValueError, MemoryError) as error:
                 print("link:", error)
                 if self._tls:
