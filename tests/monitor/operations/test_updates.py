@@ -244,6 +244,11 @@ def calling(site):
     return OUTSIDE
 
 
+def calling_by_name(site):
+    site.roster(Mei="w1")
+    return calling(site)
+
+
 def evacuation(site):
     site.act("evacuate")
     return OUTSIDE
@@ -256,7 +261,8 @@ def deaf_gateway(site):
 
 @pytest.mark.parametrize("ready", [{}, {"ready": CODE.id}])
 @pytest.mark.parametrize(
-    "doubt", [no_position, old_position, checked_out_inside, calling, evacuation, deaf_gateway]
+    "doubt",
+    [no_position, old_position, checked_out_inside, calling, calling_by_name, evacuation, deaf_gateway],
 )
 def test_no_code_for_a_tag_that_may_be_needed(site, doubt, ready):
     site.reports_that("w1", **ready)

@@ -42,11 +42,11 @@ def _is_outside(site: Site, tag: Device) -> bool:
 
 def _is_in_use(site: Site, tag: Device) -> bool:
     """In an evacuation, any tag at the portal may be handed to a rescuer."""
-    for alert in site.book.open.values():
-        event = alert.event
-        is_own = tag.wearer in alert.members or tag.name in (event.device, *event.devices)
-        if event.kind == "evacuation" or (event.category == "emergency" and is_own):
-            return True
+    own = [
+        alert for subject in (tag.name, tag.wearer) for alert in site.book.standing.get(subject, {}).values()
+    ]
+    if site.book.under("evacuation") or any(alert.event.category == "emergency" for alert in own):
+        return True
     return any(
         tag.name in order.tags and (order.expires is None or not order.tags[tag.name].received)
         for order in site.part(Orders).standing.values()
