@@ -147,7 +147,7 @@ def test_a_scan_does_not_hold_up_an_sos(workshop, mosquitto):
     with Client(mosquitto.port, topics=("devices/+/event",)) as gateway:
         tag.power_on()
         tag.wait_for_line("link: connected")
-        tag.radio.scan_ms = 10**9
+        tag.radio.scan_ms = 10**7
         tag.skip(16)
         tag.wait_for(lambda: tag.radio.is_scanning)
         tag.press("sos")
