@@ -17,6 +17,7 @@ from tests.worlds.promises import Promises
 from tests.worlds.sites import Site
 from tests.worlds.technician import Technician
 from tests.worlds.truth import FLAGS, GROUND, STEP, Person, Truth
+from tests.worlds.updates import Updates
 from tests.worlds.ventilation import Ventilation
 
 PROMISES = {
@@ -81,6 +82,7 @@ class World:
         self.promises = Promises(self, self.evidence)
         self._crew, self._operator = Crew(self), Operator(self)
         self._technician = Technician(self, self._operator)
+        self._updates = Updates(self)
         self.air = Air(self.truth)
         self._furnish()
 
@@ -191,6 +193,7 @@ class World:
             device.step()
         if self._is_down():
             return
+        self._updates.step()
         self._deliver()
         self._pass_orders_on()
         self.promises.check()
@@ -234,6 +237,8 @@ class World:
         orders, self.rig.orders = self.rig.orders, []
         for name, order in orders:
             for tag in self.tags():
-                if tag.name == name:
+                if tag.name == name and order["type"] == "install":
+                    self._updates.note_install(tag)
+                elif tag.name == name:
                     tag.hear(order)
                     self.decisions.note_order(tag, order)
