@@ -82,9 +82,10 @@ def boot() -> None:
         choose()
     except OSError as error:  # a failing flash must not keep the tag from starting
         print("loader:", repr(error))
-    timer = machine.Timer(0)
+    timer = None
     if exists("previous"):  # nothing here counts on the new code
         machine.WDT(timeout=HANG_MS)
+        timer = machine.Timer(0)
         timer.init(mode=machine.Timer.ONE_SHOT, period=TRIAL_MS, callback=end_trial)
     try:
         from firmware.start import start
@@ -96,4 +97,5 @@ def boot() -> None:
         machine.WDT(timeout=HANG_MS)  # or the board would wait at the prompt for good
         raise
     finally:
-        timer.deinit()  # after Ctrl-C it must not interrupt a flashing
+        if timer:
+            timer.deinit()  # after Ctrl-C it must not interrupt a flashing
