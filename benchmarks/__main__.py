@@ -27,7 +27,7 @@ BENCHMARKS = {
     "month": "memory and disk over thirty simulated days",
     "month_report": "the month's report, for 20 and for 200 people",
     "movement": "alarms for rates and acceleration, on simulated ground and real surveys",
-    "power_cuts": "a tag's SOS after a power cut at every step of an update, of new settings and of a flashing",
+    "power_cuts": "a tag's SOS after a power cut at every step of new code, new settings and a flashing",
     "replay": "the speed of `tunnelguard replay`",
     "rising_gas": "the lead of the warning ahead on simulated leaks, and its false warnings",
     "startup": "`--help`, a restart after kill -9, and an idle gateway",

@@ -33,9 +33,13 @@ async def are_sound(path: str, measured: list[str]) -> bool:
     """Whether this device can work by them. They are kept through a restart, so one would not help."""
     try:
         settings = load(path)
-        keys = settings["place_keys"]
-        is_sound = set(keys) <= {"area", "position"} and _is_place(settings["place"], keys)
-        is_sound = is_sound and all(_is_level(level, measured) for level in settings["levels"])
+        keys, levels = settings["place_keys"], settings["levels"]
+        is_sound = (
+            keys in ([], ["area"], ["position"], ["area", "position"])
+            and _is_place(settings["place"], keys)
+            and isinstance(levels, list)
+            and all(_is_level(level, measured) for level in levels)
+        )
         with open(path) as file:
             file.readline()
             for line in file:

@@ -58,9 +58,11 @@ class Updater:
             self._refused = dict(failed, why="rolled_back")
 
     def take(self, message: "dict[str, Any]") -> None:
-        kind, package, download = message["type"], str(message["id"])[:16], self._download
+        kind, package, download = message["type"], message["id"], self._download
+        if len(package) != 16 or str(package).strip("0123456789abcdef"):
+            raise ValueError("not an id")  # the gateway would refuse each report that repeats it
         if kind == "offer":
-            self._offers.append(dict(message, id=package))
+            self._offers.append(message)
             del self._offers[:-2]  # one of settings, one of code
         elif kind == "install":
             self._go_ahead = package
@@ -120,7 +122,11 @@ class Updater:
             await self._consider(self._offers.pop(0))
         elif self._download and self._download.piece is not None:
             self._subject = self._download.terms
-            await self._store(self._download, self._download.piece, app)
+            try:
+                await self._store(self._download, self._download.piece, app)
+            except Exception:
+                await self._make_room(self._subject)  # a full flash could not keep an SOS
+                raise
 
     def _judge_trial(self) -> None:
         self._subject = files.label("firmware")
@@ -146,17 +152,17 @@ class Updater:
         elif is_code and files.label("failed") == {"id": terms["id"], "asked": terms["asked"]}:
             raise RefusedError("rolled_back")
         elif not (is_code and download and download.is_urgent()):
-            await self._open(Download(terms), is_code)
+            download = self._download = Download(terms)
+            await self._make_room(terms)
+            check_fit(terms)
+            download.is_open, self._refused, self._report_at = True, None, 0
 
-    async def _open(self, download: Download, is_code: bool) -> None:
-        self._download = download
+    async def _make_room(self, terms: "dict[str, Any]") -> None:
         await files.discard(files.DOWNLOAD)
-        if is_code:
+        if terms["what"] == "code":
             self._ready = None
             await files.discard(files.SPARE)
             await files.discard("failed")
-        check_fit(download.terms)
-        download.is_open, self._refused, self._report_at = True, None, 0
 
     async def _store(self, download: Download, piece: bytes, app: "Application") -> None:
         terms = download.terms

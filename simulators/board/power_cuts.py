@@ -79,7 +79,7 @@ class Recording:
     def outcomes(self, scratch: Path) -> Iterator[Cut]:
         """Mounts what every cut leaves, and gives one cut for each different set of files.
 
-        Of the cuts that leave the same files, it gives the last: that has the most half-done work on the chip.
+        Of the cuts that leave the same files, it gives the last, which has the most half-done work.
         """
         scratch.write_bytes(self.before)
         command = ["micropython", "-c", IMPORT + SURVEYOR.format(image=str(scratch))]

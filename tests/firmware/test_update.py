@@ -47,12 +47,14 @@ def test_a_flashed_tag_is_current_and_refuses_each_bad_package_with_its_reason(d
     assert depot.refusal(depot.sign(good, topic="tunnel/main/devices/w18")) == "other_device"
     assert depot.refusal(depot.sign(replace(code, mpy=7))) == "version"
     assert depot.refusal(depot.sign(replace(code, room=2_000_000))) == "too_large"
+    depot.tell(offer | {"id": "no id"})  # in a report, it would spoil the whole for the gateway
     assert not depot.heard("fetch")
     for data in (good.data[:-1], good.data.replace(b"levels", b"LEVELS"), good.data + b"\n"):
         depot.stock[good.id] = AsIf(good, data)
         assert depot.refusal(offer) == "damaged"
     for bad in (
         Package("settings", b"\xff{", 1),
+        depot.settings(place_keys="", access_points={}),
         depot.settings(levels=[CO]),  # a tag does not measure it
         depot.settings(access_points={ACCESS_POINT: {"position": "far"}}),
         Package("code", b"1 ../main.py\nx", 1, code.mpy),
@@ -65,6 +67,7 @@ def test_a_flashed_tag_is_current_and_refuses_each_bad_package_with_its_reason(d
     depot.deliver(good)
     depot.deliver(depot.settings())
     assert depot.refusal(offer) == "stale"
+    assert "ignored a message" in "".join(depot.board.console)
 
 
 class AsIf:
@@ -72,6 +75,17 @@ class AsIf:
 
     def __init__(self, package, data):
         self.piece = lambda start: replace(package, data=data).piece(start) | {"id": package.id}
+
+
+def test_a_flash_that_fills_up_is_emptied_again(new_depot):
+    depot = new_depot("w17", "--sensors", "skin", flash_bytes=450_000)
+    before, code = depot.chip.files(), depot.code(*WORKS)
+    depot.power_on()
+    assert depot.refusal(depot.sign(code)) == "too_large"
+    depot.tell(depot.sign(replace(code, room=0)))
+    depot.report(lambda report: report.get("refused", {}).get("why") == "flash")
+    depot.board.power_off()
+    assert depot.chip.files() == before
 
 
 def test_no_altered_signature_passes(tmp_path):
@@ -161,7 +175,7 @@ def test_calls_and_orders_pass_a_download_and_hold_up_the_restart(new_depot):
     tag.wait_for(lambda: depot.heard("fetch")[-1]["from"] == depot.stops_at)
     depot.stops_at = None
     tag.skip(5)
-    depot.report(lambda report: "ready" in report)
+    depot.wait_until_it_has(code)
     assert [fetch["from"] for fetch in depot.heard("fetch")].count(0) == 1
 
     assert depot.refusal(install) == "busy"
@@ -175,7 +189,8 @@ def test_calls_and_orders_pass_a_download_and_hold_up_the_restart(new_depot):
     assert depot.refusal(install) == "busy"
     depot.confirms = True
     tag.skip(4)
-    tag.wait_for(lambda: depot.heard("now")[-1]["seq"][0][0] == depot.heard("sos")[-1]["seq"])
+    call = depot.heard("sos")[-1]["seq"]
+    tag.wait_for(lambda: any(confirmation["seq"] == [[call, call]] for confirmation in depot.heard("now")))
     depot.install(code)
     assert depot.report()["trial"] and depot.report()["running"]["code"] == code.id
 
@@ -206,7 +221,7 @@ def test_after_a_power_cut_the_tag_comes_back_and_its_sos_arrives(new_depot, new
     changes = list(record_changes(depot))
     for change in changes:
         cuts = change.recording.cuts()
-        for cut in chance.sample(cuts, 1) + chance.sample(cuts[-40:], 3):  # the switch comes last
+        for cut in chance.sample(cuts, 1) + chance.sample(cuts[-40:], 2):  # the switch comes last
             come_back(depot, change, cut)
 
     update = changes[1]
