@@ -56,7 +56,7 @@ def run(options: Namespace) -> Iterator[Table]:
 def _cost(act: str, sloshing: float) -> dict[str, object]:
     def processor_time(seconds: int) -> float:
         before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-        micropython(TIMED.format(act=act, sloshing=sloshing, seconds=seconds), heap="2M")
+        micropython(TIMED.format(act=act, sloshing=sloshing, seconds=seconds), heap="8M")
         return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
 
     # Over 1,000 s, seconds in all are milliseconds for each.

@@ -66,4 +66,6 @@ class Pulse(Sensor):
             data = self._i2c.readfrom_mem(_ADDRESS, _FIFO, 6 * count)
             for at in range(0, len(data), 6):
                 finder.add(light_at(data, at), light_at(data, at + 3))
+                if at % 18 == 12:  # after every third sample, so that the buttons need not wait
+                    await asyncio.sleep(0)
         return finder.rate, finder.quality

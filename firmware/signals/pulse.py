@@ -5,7 +5,7 @@ through the light's spectrum. The spectra are worked out a piece with each sampl
 """
 
 from firmware.signals.pulse_rhythm import Rhythm
-from firmware.signals.pulse_track import Spectra, Track
+from firmware.signals.pulse_track import MG, Spectra, Track
 from firmware.signals.spectrum import BINS, Trace, add_powers, bin_of, power_at
 
 TYPE_CHECKING = False
@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 _LIGHT_RATE, _MOVEMENT_RATE = 50, 100  # samples/s
 _SKIN = 20_000  # with less infrared, no skin is there to reflect it
 _SATURATED = 262_000
-_MG = 4  # the unit of the movement's traces
-_STILL = 40 // _MG  # the furthest from its mean that a still tag's acceleration goes
-_HARMLESS = (30 / _MG) ** 2  # the power of a swing too small to disturb the light
+_STILL = 40 // MG  # the furthest from its mean that a still tag's acceleration goes
 _STALE, _FORGOTTEN = 3, 300  # s without a sample of movement
 
 
@@ -31,7 +29,7 @@ class PulseFinder:
         self.is_off_skin = False
         self._rhythm, self._track = Rhythm(), Track()
         self._red, self._infrared = Trace(_LIGHT_RATE), Trace(_LIGHT_RATE)
-        self._axes = [Trace(_MOVEMENT_RATE, 10 * _MG) for _ in range(3)]
+        self._axes = [Trace(_MOVEMENT_RATE, 10 * MG) for _ in range(3)]
         self._movement_age = _FORGOTTEN  # s
         self.forget()
 
@@ -97,9 +95,9 @@ class PulseFinder:
         yield from add_powers(infrared, light, x, movement)
         yield from add_powers(y, movement, z, movement)
         yield
-        spectra = Spectra(light, movement, _HARMLESS)
+        spectra = Spectra(light, movement)
         yield
-        if rhythm.rate and not spectra.could_make(rhythm.rate):
+        if rhythm.rate and not (spectra.could_make(rhythm.rate) or spectra.is_two_beats(rhythm.rate)):
             self._follow_rhythm()
         elif age >= _STALE:
             self._source = None
@@ -116,6 +114,8 @@ class PulseFinder:
         rate, slow = self._track.rate, self._rhythm.rate
         if not rate:
             return False
+        if spectra.is_gentle and not (slow and abs(rate - slow) < 10):
+            return True  # a lone track is often wrong about someone who only fidgets
         # A much slower rhythm may be the pulse, unless it is only the stride, at about half the rate.
         if slow and slow < (0.6 if spectra.is_clear(bin_of(slow)) else 0.4) * rate:
             return True

@@ -4,8 +4,11 @@ Rates at which the tag moves are masked. A forward filter then keeps a probabili
 given that a pulse mostly drifts and sometimes jumps.
 """
 
-from firmware.signals.spectrum import BINS, bin_of, rate_of
+from firmware.signals.spectrum import BINS, bin_of, bin_of_double, rate_of
 
+MG = 4  # the unit of the movement's spectrum
+_HARMLESS = (20 / MG) ** 2  # the power of a swing too small to disturb the light
+_GENTLE = (200 / MG) ** 2
 _LEAKAGE = 0.01  # movement with this share of the strongest one's power halves the light's
 _STRIDE = 0.1  # of a step's power, assumed at half its rate
 _CLEAR, _COVERED = 0.35, 0.1  # the share of the light's power that the mask lets through
@@ -26,18 +29,16 @@ _LONGEST_MASKED, _LONGEST_HELD = 60, 2  # s
 
 
 class Spectra:
-    """The light's power at each rate, and what is left of it once the movement is masked.
+    """The light's power at each rate, and what is left of it once the movement is masked."""
 
-    Movement with less power than `harmless` masks little.
-    """
-
-    def __init__(self, light: list[float], movement: list[float], harmless: float) -> None:
+    def __init__(self, light: list[float], movement: list[float]) -> None:
         self.light, self._movement = light, movement
-        scale = _LEAKAGE * max(movement) + harmless
+        self.is_gentle = max(movement) < _GENTLE
+        scale = _LEAKAGE * max(movement) + _HARMLESS
         self._passed = []
         for at, power in enumerate(movement):
             # Left and right steps dim the light unequally, even where they accelerate the tag alike.
-            step = bin_of(2 * rate_of(at))
+            step = bin_of_double(at)
             stride = _STRIDE * max(movement[step - 2 : step + 3]) if step < BINS else 0
             self._passed.append(scale / (scale + power + stride))
         self.unmasked = [light[at] * self._passed[at] for at in range(BINS)]
@@ -46,7 +47,7 @@ class Spectra:
         return at < BINS and self._passed[at] > _CLEAR
 
     def is_stride(self, at: int) -> bool:
-        step = bin_of(2 * rate_of(at))
+        step = bin_of_double(at)
         return not self.is_clear(at) and step < BINS and self._passed[step] < _COVERED
 
     def could_make(self, rhythm: float) -> bool:
@@ -55,7 +56,14 @@ class Spectra:
             return False
         strongest = max(self._movement)
         is_regular = sorted(self._movement)[BINS // 2] < _IRREGULAR * strongest
-        return is_regular or self._movement[bin_of(rhythm)] > strongest / 2
+        if is_regular and not self.is_gentle:
+            return True
+        return max(_overtones(self._movement, rhythm)) > strongest / (20 if is_regular else 3)
+
+    def is_two_beats(self, rhythm: float) -> bool:
+        """Whether the light has hardly anything at this rate, or at its third overtone, beside its second."""
+        first, second, third = _overtones(self.light, rhythm)
+        return second > 4 * (first + third)
 
     def may_be_overtone(self, rate: float) -> bool:
         """A slow pulse's overtones can be stronger than itself. Its other overtones give it away."""
@@ -132,6 +140,11 @@ class Track:
         ]
         total = sum(new)
         self._chances = [chance / total for chance in new]
+
+
+def _overtones(power: list[float], rate: float) -> list[float]:
+    """The most power near once, twice and three times the rate."""
+    return [max(power[at - 1 : at + 2] or [0]) for at in [bin_of(n * rate) for n in (1, 2, 3)]]
 
 
 def _peak_near(centre: int, power: list[float]) -> tuple[int, float, bool]:

@@ -32,6 +32,10 @@ def bin_of(rate: float) -> int:
     return round(rate / _BIN_WIDTH) - _FIRST_BIN
 
 
+def bin_of_double(at: int) -> int:
+    return 2 * at + _FIRST_BIN
+
+
 class Trace:
     """The last 8 s of a signal. Each value is a tenth of a second's sum, over `divisor`."""
 

@@ -45,6 +45,14 @@ async def test_steps_alone_are_no_pulse(gait, sloshing):
     assert set(await tag.rates(40)) == {None}
 
 
+@pytest.mark.parametrize("truth", [0, 125])
+async def test_the_stride_of_a_stroll_is_no_pulse(truth):
+    skin, trunk, tag = on_foot(truth, "walking", 0.01)
+    skin.step_hz = 1.4
+    trunk.do(movement.walking(1.4, 0.1))
+    assert not wrong(await tag.rates(25), truth)
+
+
 async def test_a_tag_that_comes_off_in_a_run_has_no_value_at_once():
     skin, _, tag = on_foot(140)
     assert (await tag.rates(15))[-1]
