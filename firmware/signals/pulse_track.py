@@ -101,7 +101,7 @@ class Track:
     def update(self, spectra: Spectra) -> None:
         light, unmasked = spectra.light, spectra.unmasked
         self._weigh(light, unmasked)
-        centre = min(max(self._chances.index(max(self._chances)), 2), BINS - 3)
+        centre = min(max(max(range(BINS), key=lambda at: self._chances[at]), 2), BINS - 3)
         at, rate, is_peak = _peak_near(centre, unmasked if spectra.is_clear(centre) else light)
         if abs(rate - self._last) > _LARGEST_STEP:
             self._steady = self._proof = 0
@@ -149,7 +149,7 @@ def _overtones(power: list[float], rate: float) -> list[float]:
 
 def _peak_near(centre: int, power: list[float]) -> tuple[int, float, bool]:
     """The strongest of three bins, its rate to a fraction of a bin, and whether it is a peak."""
-    at = power.index(max(power[centre - 1 : centre + 2]), centre - 1)
+    at = max(range(centre - 1, centre + 2), key=lambda at: power[at])
     before, height, after = power[at - 1 : at + 2]
     if not before < height >= after:
         return at, rate_of(at), False
