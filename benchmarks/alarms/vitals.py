@@ -95,13 +95,13 @@ def _false_alarms(contender: Contender, recordings: Sequence[Recording], tag: Ta
         for recording in [one for one in recordings if (one.activity == "rest") == at_rest]:
             alarms = _alarms(contender, tag(recording))
             false = [alarm for alarm in alarms if not (recording.broken and alarm.kind == "sensor_fault")]
-            kinds.update(alarm.kind for alarm in false)
+            kinds.update(alarm.kind for alarm in false if alarm.sounded)
             seconds += recording.seconds
             alarmed += seconds_in_alarm(false, recording.seconds)
         figures |= {
             f"{activity}: alarms per 8 h": f"{kinds.total() * SHIFT / seconds:.2f}",
             f"{activity}: time in alarm": f"{alarmed / seconds:.1%}",
-            f"{activity}: alarms in {seconds / 3600:.1f} h": _by_kind(kinds),
+            f"{activity}: alarms in {seconds / 3600:.1f} h": by_kind(kinds),
         }
     return figures
 
@@ -113,7 +113,7 @@ def _catches(contender: Contender, recordings: Sequence[Recording], tag: Tag) ->
         cases = [tag(change.added_to(recording)) for recording in recordings if change.fits(recording)]
         caught = []
         for case in cases:
-            health = [alarm for alarm in _alarms(contender, case) if alarm.is_health]
+            health = [alarm for alarm in _alarms(contender, case) if alarm.is_health and alarm.sounded]
             if timely := [alarm for alarm in health if ONSET_SECONDS < alarm.began <= change.deadline]:
                 caught.append(timely)
         figures[f"Caught: {change.name}"] = out_of(len(caught), cases)
@@ -127,20 +127,20 @@ def _broken_sensors(contender: Contender, recordings: Sequence[Recording]) -> It
     for recording in recordings:
         if recording.broken:
             yield {"Recording": recording.name} | {
-                title.capitalize(): _by_kind(Counter(a.kind for a in _alarms(contender, tag(recording))))
+                title.capitalize(): by_kind(Counter(a.kind for a in _alarms(contender, tag(recording))))
                 for title, tag in TAGS.items()
             }
 
 
 def _alarms(contender: Contender, recording: Recording) -> list[Alarm]:
-    return contender[recording.name].alarms(_readings(recording))
+    return contender[recording.name].alarms(as_readings(recording))
 
 
-def _readings(recording: Recording) -> Iterator[Reading]:
+def as_readings(recording: Recording) -> Iterator[Reading]:
     for time, *row in recording.readings.tolist():
         values = {key: value for key, value in zip(COLUMNS[1:], row, strict=True) if not isnan(value)}
         yield Reading(recording.device, time, time, values, stamped=True)
 
 
-def _by_kind(kinds: Counter[str]) -> str:
+def by_kind(kinds: Counter[str]) -> str:
     return ", ".join(f"{count} {kind}" for kind, count in kinds.most_common()) or "none"

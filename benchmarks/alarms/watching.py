@@ -19,10 +19,11 @@ from gateway.tables.recordings import read_recording
 
 @dataclass(slots=True)
 class Alarm:
-    """An alert, from when it reaches `warning` or `critical` until it clears."""
+    """One kind in an alert, from when it reaches `warning` or `critical` until it ends."""
 
     kind: str
     began: float
+    sounded: bool  # or else it joined an alarm that was sounding already
     ended: float = inf
 
     @property
@@ -44,15 +45,19 @@ class Setup:
 
         The monitor fills in each reading's `score` and `core_temp`.
         """
-        alarms: dict[str, Alarm] = {}
+        alarms: list[Alarm] = []
+        standing: dict[str, dict[str, Alarm]] = defaultdict(dict)  # by the alert's id, and by kind
         for changes in replay(self.settings, self.models, readings):
             for _, event in changes.events:
                 time = datetime.fromisoformat(event.time).timestamp()
-                if RANK[event.severity] >= RANK["warning"] and event.kind not in self.unheard:
-                    alarms.setdefault(event.id, Alarm(event.kind, time))
-                if event.state == "cleared" and event.id in alarms:
-                    alarms[event.id].ended = time
-        return list(alarms.values())
+                signs = standing[event.id]
+                kinds = set() if event.state == "cleared" else event.kinds - self.unheard
+                for kind in kinds - signs.keys() if RANK[event.severity] >= RANK["warning"] else ():
+                    signs[kind] = Alarm(kind, time, sounded=not signs)
+                    alarms.append(signs[kind])
+                for kind in signs.keys() - kinds:
+                    signs.pop(kind).ended = time
+        return alarms
 
 
 @cache

@@ -7,6 +7,9 @@ from detector.wearer.observation import FEATURE_UNITS, Observation, Reason
 RAISE_SECONDS = 150.0
 """Abnormal time that raises the alarm. It outlasts a fright and most artefacts, yet is under 3 minutes."""
 
+BOUT_SECONDS = 450.0
+"""The same for a pulse that looks like unseen work. Most errands and climbs are over sooner."""
+
 CLEAR_SECONDS = 120.0
 """Plainly normal time that clears it."""
 
@@ -31,8 +34,10 @@ class Alarm:
     judged_at: float = 0.0
     supported_at: float = 0.0
 
-    def update(self, observation: Observation, score: float | None, threshold: float) -> None:
-        """Count one reading towards raising or clearing the alarm."""
+    def update(
+        self, observation: Observation, score: float | None, threshold: float, familiar: float
+    ) -> None:
+        """Count one reading towards raising or clearing the alarm. A pulse up to `familiar` may be work."""
         clock = observation.clock
         if (
             observation.features is None
@@ -50,6 +55,8 @@ class Alarm:
             return  # all is well, as it nearly always is
 
         elapsed = min(clock - judged_before, READING_SECONDS)
+        if for_change and not self.raised and _looks_like_a_bout(observation, familiar):
+            elapsed *= RAISE_SECONDS / BOUT_SECONDS
         self.evidence = self.evidence + elapsed if for_change else max(self.evidence - elapsed, 0.0)
         if self.evidence >= (CLEAR_SECONDS if self.raised else RAISE_SECONDS):
             self.set(not self.raised, clock)
@@ -66,6 +73,14 @@ class Alarm:
     def _blind(self, observation: Observation) -> bool:
         """Whether the signal behind a standing alarm is missing."""
         return not (observation.skin_known if self.reason is Reason.SKIN_WARM else observation.pulse_known)
+
+
+def _looks_like_a_bout(observation: Observation, familiar: float) -> bool:
+    """Only a raised pulse does, and only with ordinary skin."""
+    if observation.features is None or observation.pulse is None or observation.pulse > familiar:
+        return False
+    pulse, skin = observation.features
+    return pulse > 0.0 and skin < FEATURE_UNITS[1]
 
 
 def _main_reason(features: tuple[float, float]) -> Reason:

@@ -113,11 +113,11 @@ class PulseBaseline(Baseline):
         """The baseline for a new shift: the old value, which a few normal minutes can outvote."""
         return PulseBaseline(self.usual, [] if self.usual is None else [self.usual] * FEW_MINUTES)
 
-    def departure(self, pulse: float, unexplained: float) -> float:
-        """Beats/min over (+) or under (−) the usual. Effort explains a rise, and never a fall."""
+    def departure(self, pulse: float, unexplained: float, lift: float) -> float:
+        """Beats/min over (+) or under (−) the usual. Effort and a walk's `lift` explain no fall."""
         usual = self.usual or PULSE_CEILING
         if pulse > usual:
-            return (pulse - usual) * unexplained / self.noise
+            return (pulse - usual - lift) * unexplained / self.noise if pulse > usual + lift else 0.0
         return 0.0 if pulse >= CALM_PULSE else (pulse - min(usual, CALM_PULSE)) * FALL_WEIGHT
 
 

@@ -7,15 +7,18 @@ from detector.wearer.baseline import (
     ORDINARY_SKIN,
     PULSE_CEILING,
     PULSE_FLOOR,
+    STEADY_WANDER,
     UNSEEN_WORK_CEILING,
     Baseline,
     PulseBaseline,
     SkinBaseline,
 )
+from detector.wearer.bouts import Bouts
 from detector.wearer.channel import FRESH_SECONDS, PULSE, SKIN, SignalHistory
 from detector.wearer.contact import SkinContact
 from detector.wearer.effort import Effort
 from detector.wearer.observation import Observation, Reason, SignalFault
+from detector.wearer.walk import Walk
 
 MINUTE = 60.0
 
@@ -64,6 +67,9 @@ class Wearer:
     usual_pulse: PulseBaseline = field(default_factory=PulseBaseline)
     usual_skin: SkinBaseline = field(default_factory=SkinBaseline)
     alarmed_last_minute: bool = False
+    walk: Walk = field(default_factory=Walk)
+    bouts: Bouts = field(default_factory=Bouts)
+    familiar_pulse: float = 0.0  # 0 while the tag reports motion
 
     # Written by `update_alarm`, and read by `add_reading` only when a minute ends.
     alarm: Alarm = field(default_factory=Alarm)
@@ -77,7 +83,7 @@ class Wearer:
 
     @property
     def is_working(self) -> bool:
-        return self.effort.level >= WORKING_EFFORT
+        return self.effort.level >= WORKING_EFFORT or self.walk.lift > STEADY_WANDER
 
     def restore_alarm(self, raised: bool) -> None:
         """Agree with the alert record after a restart, since a snapshot may be older than it."""
@@ -127,9 +133,9 @@ class Wearer:
 
         features = None
         if clock >= self.settled_at and (heart_rate is not None or skin is not None):
-            unexplained = 1.0 - EFFORT_EXPLAINS * effort.level
+            unexplained, lift = 1.0 - EFFORT_EXPLAINS * effort.level, self.walk.lift
             features = (
-                0.0 if recent_pulse is None else self.usual_pulse.departure(recent_pulse, unexplained),
+                0.0 if recent_pulse is None else self.usual_pulse.departure(recent_pulse, unexplained, lift),
                 0.0 if recent_skin is None else self.usual_skin.rise(recent_skin, unexplained),
             )
             if heart_rate is not None:
@@ -139,11 +145,19 @@ class Wearer:
         has_pulse, has_skin = recent_pulse is not None, recent_skin is not None
         return Observation(features, True, heart_rate, skin, self._trouble(), clock, has_pulse, has_skin)
 
+    def add_position(self, area: str | None, position: float) -> None:
+        """Take the place of the last reading, in metres along an area. Give none that is in doubt."""
+        clock = self.clock
+        if not self.effort.known(clock) and self.walk.add(clock, area, position):
+            pulse, usual = self.pulse.current(clock), self.usual_pulse.usual or PULSE_CEILING
+            # Setting off does not explain what was wrong before.
+            self.walk.end_leg(clock, 0.0 if pulse is None or self.alarmed_last_minute else pulse - usual)
+
     def update_alarm(
         self, observation: Observation, score: float | None, threshold: float, hold_learning: bool
     ) -> bool:
         """Say whether the alarm stands. `score` is None for an observation without features."""
-        self.alarm.update(observation, score, threshold)
+        self.alarm.update(observation, score, threshold, self.familiar_pulse)
         if hold_learning:
             self.held_this_minute = True
         if self.alarm.raised or (score is not None and score > threshold):
@@ -163,16 +177,22 @@ class Wearer:
             self.contact.interrupt()
             if gap > NEW_SHIFT_SECONDS:
                 self._put_on()
-                self.effort = Effort()
+                self.effort, self.walk = Effort(), Walk()
         return elapsed
 
     def _end_minute(self) -> None:
+        self.walk.expire(self.clock)
         working, overdue = self.is_working, self.alarm.overdue(self.clock)
+        sees_effort = self.effort.known(self.minute_began)
 
         pulse = self.usual_pulse.end_minute()
+        self.familiar_pulse, usual = 0.0, self.usual_pulse.usual
+        if pulse is not None and usual is not None and not sees_effort:
+            self.bouts.add_minute(pulse, usual, self.alarm.raised or self.held_this_minute)
+            self.familiar_pulse = self.bouts.familiar(usual)
         if pulse is not None and not working:
             self.usual_pulse.gauge_noise(pulse)
-            ceiling = PULSE_CEILING if self.effort.known(self.minute_began) else UNSEEN_WORK_CEILING
+            ceiling = PULSE_CEILING if sees_effort else UNSEEN_WORK_CEILING
             if self._may_learn(self.usual_pulse, excused=overdue and PULSE_FLOOR <= pulse <= ceiling):
                 self.usual_pulse.learn(pulse, ceiling, freely=overdue)
 

@@ -73,7 +73,7 @@ def calls_for(siren: Siren, event: AlertEvent) -> bool:
         return False
     if event.kind == "withdrawal":
         return _calls_for_withdrawal(siren, event)
-    is_chosen = event.kind in siren.kinds if siren.kinds else event.category != "system"
+    is_chosen = not event.kinds.isdisjoint(siren.kinds) if siren.kinds else event.category != "system"
     if event.is_drill:
         return is_chosen and event.details["sirens"]
     if not is_chosen or RANK[event.severity] < RANK[siren.severity]:

@@ -59,6 +59,11 @@ class AlertEvent(BaseModel):
     people: list[str] = Field(default=[], description="Everyone of a group whom the roster names.")
 
     @property
+    def kinds(self) -> set[str]:
+        """Its own, and those of the other signs of strain that share it."""
+        return {self.kind, *self.details.get("also", ())}
+
+    @property
     def areas(self) -> list[str | None]:
         """Its own, and any others that it reaches."""
         return self.details.get("areas") or [self.area]

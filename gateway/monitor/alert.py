@@ -30,6 +30,9 @@ class Alert:
     worse_from: dict[str, float] = field(default_factory=dict)  # by subject: the level that would be news
     worse_in: int = 0  # the revision that last told of something worse
     peak: tuple[float, float] | None = None  # the worst level of any member, and that value
+    beside: dict[str, Condition] = field(
+        default_factory=dict
+    )  # by rule: other signs of its one subject's strain
 
     @property
     def is_emergency(self) -> bool:
@@ -55,6 +58,9 @@ class Alert:
     @property
     def pace(self) -> float:
         return min(max(LEAST_PACE, self.event.revision), SLOWEST_PACE) if self.is_alarm else SLOWEST_PACE
+
+    def sign(self, rule: str, subject: str) -> Condition:
+        return self.beside.get(rule) or self.members[subject]
 
     def worsens_with(self, subject: str, condition: Condition) -> bool:
         """Whether a condition is more than whoever last looked at this alert has seen."""

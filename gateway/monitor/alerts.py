@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Container
 from dataclasses import replace
 from hashlib import blake2b
+from itertools import product
 
 from gateway.model.events import RANK, AlertEvent, State
 from gateway.model.times import iso
@@ -24,6 +25,8 @@ class AlertBook:
         self.by_id: list[Container[str]] = [self.open]  # all that is kept under an alert's id
         self.listeners: list[Callable[[Alert], None]] = []
         self.followers: list[Callable[[Alert, str], None]] = []  # of each new condition, by its subject
+        # One subject's signs of strain share an alert. It shows one, and keeps the others `beside` it.
+        self.is_strain: Callable[[str, Condition], bool] = lambda *_: False
         self._site = site
         self._journal = journal
         self._salt = salt
@@ -38,7 +41,7 @@ class AlertBook:
     def condition(self, rule: str, subject: str) -> Condition | None:
         """What stands against a subject under a rule."""
         alert = self.standing[subject].get(rule)
-        return alert.members[subject] if alert else None
+        return alert.sign(rule, subject) if alert else None
 
     def under(self, rule: str) -> list[Alert]:
         return list(self._by_rule[rule].values())
@@ -65,9 +68,13 @@ class AlertBook:
     def report(self, rule: str, subject: str, condition: Condition, within: float | None = None) -> Alert:
         """Raise or amend. With `within`, join an alert of the same rule up to that many metres away."""
         alert = self.standing[subject].get(rule) or self._neighbour(rule, condition, within)
+        alert = alert or self._unanswered_strain(rule, subject, condition)
         if alert is None:
             return self.raise_group(rule, {subject: condition})
-        self.join(alert, subject, condition)
+        if rule == alert.rule:
+            self.join(alert, subject, condition)
+        else:
+            self._take_sign(alert, rule, subject, condition)
         return alert
 
     def join(self, alert: Alert, subject: str, condition: Condition) -> None:
@@ -78,6 +85,9 @@ class AlertBook:
     def update(self, rule: str, subject: str, condition: Condition) -> None:
         """The cause of an open alert has a new value, place or person."""
         alert = self.standing[subject][rule]
+        if rule in alert.beside:
+            self._take_sign(alert, rule, subject, condition)
+            return
         is_changed = alert.members[subject] != condition
         if not self._take(alert, subject, condition) and is_changed:
             self.open.touch(alert.event.id)
@@ -151,7 +161,9 @@ class AlertBook:
         if alert is None or alert.is_emergency:
             return
         time = max(time, alert.members[subject].time)  # a backlog can end what the clock raised
-        if len(alert.members) == 1:
+        if alert.beside:
+            self._end_sign(alert, rule, subject, time)
+        elif len(alert.members) == 1:
             self.move(alert, "cleared", time)
         else:
             del alert.members[subject], self.standing[subject][rule]
@@ -207,6 +219,42 @@ class AlertBook:
             follow(alert, subject)
         return is_worse or spreads
 
+    def _unanswered_strain(self, rule: str, subject: str, condition: Condition) -> Alert | None:
+        """Once it has been answered, a further sign is news, and gets an alert of its own."""
+        if self.is_strain(rule, condition):
+            for other, alert in self.standing[subject].items():
+                if not alert.is_answered and self.is_strain(other, alert.sign(other, subject)):
+                    return alert
+        return None
+
+    def _take_sign(self, alert: Alert, rule: str, subject: str, condition: Condition) -> None:
+        """A new or worse sign is published under its own kind, unless a graver one is shown."""
+        before, shown = alert.beside.get(rule), alert.members[subject]
+        if before and not condition.worsens(before):
+            return
+        self.standing[subject][rule], alert.beside[rule] = alert, condition
+        if not shown.outranks(condition):
+            self._show_sign(alert, rule, subject)
+        alert.worse_in = alert.event.revision + 1
+        if condition.outranks(shown):
+            self.move(alert, "escalated", condition.time)
+        else:
+            self.move(alert, "raised" if alert.is_shelved else None, condition.time)
+
+    def _end_sign(self, alert: Alert, rule: str, subject: str, time: float) -> None:
+        if rule == alert.rule:
+            gravest = max(alert.beside, key=lambda other: RANK[alert.beside[other].severity])
+            self._show_sign(alert, gravest, subject)
+        del alert.beside[rule], self.standing[subject][rule]
+        self.move(alert, None, time)
+
+    def _show_sign(self, alert: Alert, rule: str, subject: str) -> None:
+        del self._by_rule[alert.rule][alert.event.id]
+        alert.beside[alert.rule] = alert.members[subject]
+        alert.rule, alert.members[subject], alert.worse_from = rule, alert.beside.pop(rule), {}
+        self._note_level(alert, subject, alert.members[subject])
+        self._index(alert)
+
     @staticmethod
     def _note_level(alert: Alert, subject: str, condition: Condition) -> None:
         if level := condition.level:
@@ -215,7 +263,7 @@ class AlertBook:
                 alert.peak = level.peak, condition.details["peak"]
 
     def _describe(self, alert: Alert) -> AlertEvent:
-        event = describe(self._site, alert.event.id, alert.members)
+        event = describe(self._site, alert.event.id, alert.members, alert.beside.values())
         if alert.peak is None or event.details.get("peak") in (None, alert.peak[1]):
             return event
         return event.model_copy(update={"details": event.details | {"peak": alert.peak[1]}})
@@ -230,13 +278,13 @@ class AlertBook:
 
     def _index(self, alert: Alert) -> None:
         self._by_rule[alert.rule][alert.event.id] = alert
-        for subject in alert.members:
-            self.standing[subject][alert.rule] = alert
+        for subject, rule in product(alert.members, (alert.rule, *alert.beside)):
+            self.standing[subject][rule] = alert
 
     def _drop(self, alert: Alert) -> None:
         del self.open[alert.event.id], self._by_rule[alert.rule][alert.event.id]
-        for subject in alert.members:
-            del self.standing[subject][alert.rule]
+        for subject, rule in product(alert.members, (alert.rule, *alert.beside)):
+            del self.standing[subject][rule]
 
     def _neighbour(self, rule: str, condition: Condition, within: float | None) -> Alert | None:
         if within is not None:

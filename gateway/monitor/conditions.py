@@ -1,5 +1,6 @@
 """A condition that a rule has found, and the alert event that describes it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import inf
 from typing import Any
@@ -69,6 +70,10 @@ class Condition:
     def outranks(self, other: "Condition | None") -> bool:
         return is_worse(self.severity, other)
 
+    def worsens(self, before: "Condition") -> bool:
+        now, then = self.level, before.level
+        return self.outranks(before) or bool(now and then and now.now >= then.worse_from)
+
 
 def is_deadly_air(alert: Condition | AlertEvent) -> bool:
     """Critical gas or a fire, here and now. An average over hours is neither."""
@@ -89,7 +94,9 @@ def is_worse(severity: Severity, standing: Condition | None) -> bool:
     return standing is None or RANK[severity] > RANK[standing.severity]
 
 
-def describe(site: str, alert_id: str, members: dict[str, Condition]) -> AlertEvent:
+def describe(
+    site: str, alert_id: str, members: dict[str, Condition], beside: Iterable[Condition] = ()
+) -> AlertEvent:
     """A group's event describes its worst member."""
     worst = max(members.values(), key=_badness)
     others = len(members) - 1
@@ -97,6 +104,10 @@ def describe(site: str, alert_id: str, members: dict[str, Condition]) -> AlertEv
         {condition.device for condition in members.values() if condition.device} if others else worst.devices
     )
     message = text("alert.group", message=worst.message, others=others) if others else worst.message
+    also = []
+    for sign in beside:
+        message = text("alert.also", message=message, what=sign.what or KINDS[sign.kind].title)
+        also.append(sign.kind)
     areas = list(dict.fromkeys(condition.area for condition in (worst, *members.values())))
     doubt = {"place_in_doubt": True} if any(condition.doubt for condition in members.values()) else {}
     title = worst.title or KINDS[worst.kind].title
@@ -121,7 +132,10 @@ def describe(site: str, alert_id: str, members: dict[str, Condition]) -> AlertEv
         message=str(message),
         action=str(worst.action),
         wording=Wording.model_construct(title=title, message=message, action=worst.action),
-        details=worst.details | ({"areas": areas} if areas[1:] else {}) | doubt,
+        details=worst.details
+        | ({"areas": areas} if areas[1:] else {})
+        | doubt
+        | ({"also": also} if also else {}),
     )
 
 

@@ -279,10 +279,14 @@ class Tag(Device):
         self._skin = 33.0 if self.is_worn else max(20.0, self._skin - 0.06 * self.every)
         is_moved = self.is_worn or (self.carrier is not None and self.carrier.is_moving)
         report.content |= {
-            "heart_rate": round(dice.gauss(75, 1.5)) if self.is_worn else None,
+            "heart_rate": round(dice.gauss(self.world.strain.pulse_of(self.carrier), 1.5))
+            if self.is_worn
+            else None,
             "body_temp": round(self._skin + dice.gauss(0, 0.05), 2),
             "motion": 0.03 if is_moved else 0.001,
         }
+        if self.world.strain.lacks_motion(self):
+            del report.content["motion"]
         return report
 
     def press(self):

@@ -52,6 +52,7 @@ class Promises:
         self._check_alert_values(alerts)
         self._world.ventilation.check(alerts)
         self._world.heads.check_events(events)
+        self._world.strain.check(alerts, events)
         if self._world.chance(per_hour=120):  # the views take longer than all the rest
             self._check_values()
         if self._world.chance(per_hour=90):
@@ -221,6 +222,8 @@ class Promises:
             return any(
                 head.cell in self._plan.spread(each.cell) for head in heads for each in self._truth.hazards
             )
+        if event.category == "health":
+            return self._world.strain.may_alarm(event)
         if event.kind in ("gas", "gas_rising"):
             return any(each.quantity == event.details["quantity"] for each in self._truth.hazards)
         return event.category in ("emergency", "environment", "structure") and event.kind != "trapped"

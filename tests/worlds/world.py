@@ -15,6 +15,7 @@ from tests.worlds.heads import Heads
 from tests.worlds.operator import Operator
 from tests.worlds.promises import Promises
 from tests.worlds.sites import Site
+from tests.worlds.strain import Strain
 from tests.worlds.technician import Technician
 from tests.worlds.truth import FLAGS, GROUND, STEP, Person, Truth
 from tests.worlds.updates import Updates
@@ -78,6 +79,7 @@ class World:
         self._decode = ReadingDecoder(self.rig.settings.all_quantities).decode
         self._story, self._queue, self._down_until = [], [], None
         self.ventilation, self.heads = Ventilation(self), Heads(self)
+        self.strain = Strain(self)
         self.evidence, self.decisions = Evidence(self), Decisions(self)
         self.promises = Promises(self, self.evidence)
         self._crew, self._operator = Crew(self), Operator(self)
@@ -186,6 +188,7 @@ class World:
         self.air.step()
         self.ventilation.step()
         self._crew.step()
+        self.strain.step()
         for device in list(self.devices):
             if self.is_faulty and self.chance(FAULTS_AN_HOUR):
                 device.has_erred = True
@@ -230,6 +233,7 @@ class World:
             for report in reports:
                 self.evidence.note_arrival(self.heads.as_air(report, is_queued), is_queued)
                 self.ventilation.note_arrival(report, is_queued)
+                self.strain.note_arrival(report, is_queued)
                 report.has_arrived = True
         self.rig.process([*items, self.rig.now])
 

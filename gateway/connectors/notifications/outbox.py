@@ -40,12 +40,14 @@ class TargetOutbox:
             if waiting:
                 self.owed[event.id] = replace(waiting, amendment=event)
             elif (
-                self._target.areas
+                (self._target.areas or len(event.kinds) > 1)
                 and not is_known
                 and event.state != "shelved"
                 and self._is_wanted(event, is_known)
             ):
-                self.owed[event.id] = News(event, event)  # it has spread to one of the target's areas
+                self.owed[event.id] = News(
+                    event, event
+                )  # it has spread to one of the target's areas or kinds
         elif event.state in SOUNDING and self._is_wanted(event, is_known):
             self.owed[event.id] = News(event, event)
         elif waiting or (is_known and event.state == "cleared"):
@@ -72,6 +74,6 @@ class TargetOutbox:
     def _is_wanted(self, event: AlertEvent, is_known: bool) -> bool:
         target = self._target
         is_its_turn = event.state == "escalated" or not target.only_escalated
-        is_its_kind = not target.kinds or event.kind in target.kinds
+        is_its_kind = not target.kinds or not event.kinds.isdisjoint(target.kinds)
         is_its_own = is_its_turn and is_its_kind and (not target.areas or self._concerns(event, target.areas))
         return (is_known or is_its_own) and RANK[event.severity] >= RANK[target.severity]

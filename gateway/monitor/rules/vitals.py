@@ -14,7 +14,7 @@ from gateway.model.events import Severity
 from gateway.model.quantities import QUANTITIES
 from gateway.model.wording import text
 from gateway.monitor.alert import Alert
-from gateway.monitor.conditions import is_worse
+from gateway.monitor.conditions import Condition, is_worse
 from gateway.monitor.devices import Device, Sample
 from gateway.monitor.rules.limits import Limits
 from gateway.monitor.rules.paper_model import PaperRule
@@ -68,6 +68,7 @@ class Vitals(Part):
         self._calm_pulse, self._calm_skin = limits.calm["heart_rate"], limits.calm["body_temp"]
         self._paper = PaperRule(site) if self._settings.model == "paper" else None
         self._bodies = site.journal.saved("bodies", WearerState)
+        site.book.is_strain = _is_strain
 
     def start(self) -> None:
         """A saved body can be a minute older than the alerts, so its alarms are set from them."""
@@ -107,9 +108,12 @@ class Vitals(Part):
         if body is None or not body.saved_at <= sample.arrived < body.saved_at + SAVE_EVERY:
             body = self._save_body(sample.wearer, sample.arrived)
         body.age = sample.age or body.age
+        motion = values.get("motion")
         seen = body.vitals.add_reading(
-            time, values.get("heart_rate"), values.get("body_temp"), values.get("motion"), air_temp
+            time, values.get("heart_rate"), values.get("body_temp"), motion, air_temp
         )
+        if motion is None and sample.position is not None and not sample.doubt:
+            body.vitals.add_position(sample.area, sample.position)
         sample.worn = seen.worn
 
         strain, estimated_at = None, body.heat.pulse_time
@@ -208,6 +212,13 @@ class Vitals(Part):
         for rule, alert in list(self._book.standing[tag].items()):
             if alert.event.category == "health" and rule != but:
                 self._book.resolve(rule, tag, time)
+
+
+def _is_strain(rule: str, condition: Condition) -> bool:
+    """Heat strain is estimated from the pulse, so all three tell of one thing."""
+    if rule == "vitals":
+        return condition.why == text("vitals_anomaly.pulse_high")
+    return rule in ("heat", "pulse_high")
 
 
 def _has_other_health_alarm(standing: dict[str, Alert]) -> bool:

@@ -12,6 +12,7 @@ from gateway.connectors.notifications.reach import concerns
 from gateway.connectors.notifications.settings import Target
 from gateway.model.errors import InputError
 from tests.monitor.layout.twin_bore import AREAS, at, node, site
+from tests.monitor.rules.test_strain import rested, until
 
 
 def told(rig, **only):
@@ -46,6 +47,13 @@ def test_what_is_site_wide_or_reaches_the_area_goes_out():
     assert told(rig, areas=["Adit"]) == set()
     rig.act("evacuate")
     assert told(rig, areas=["Adit"]) == {"evacuation"}
+
+
+@pytest.mark.parametrize("kind", ["vitals_anomaly", "vitals_limit", "heat_strain"])
+def test_each_sign_that_shares_an_alert_goes_to_its_own_kind(kind):
+    rig = rested()
+    until(rig, "heat_strain")
+    assert told(rig, kinds=[kind]) == {"heat_strain"}
 
 
 def test_an_alert_that_spreads_to_the_area_goes_out_then():
