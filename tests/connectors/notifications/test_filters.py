@@ -53,7 +53,7 @@ def test_what_is_site_wide_or_reaches_the_area_goes_out():
 def test_each_sign_that_shares_an_alert_goes_to_its_own_kind(kind):
     rig = rested()
     until(rig, "heat_strain")
-    assert told(rig, kinds=[kind]) == {"heat_strain"}
+    assert told(rig, kinds=[kind]) == {kind}
 
 
 def test_an_alert_that_spreads_to_the_area_goes_out_then():
