@@ -42,8 +42,12 @@ class Effort:
 
         moving, half = 1.0 if self.moving else 0.0, elapsed * 0.5
         self.activity += (moving - self.activity) * elapsed / (ACTIVITY_SECONDS + half)
-        work = (self.activity - FIDGETING_SHARE) / (WORKING_SHARE - FIDGETING_SHARE)
-        work = 0.0 if work < 0.0 else 1.0 if work > 1.0 else work
+        if self.activity >= WORKING_SHARE:
+            work = 1.0
+        elif self.activity <= FIDGETING_SHARE:
+            work = 0.0
+        else:
+            work = (self.activity - FIDGETING_SHARE) / (WORKING_SHARE - FIDGETING_SHARE)
         self.fatigue += (work - self.fatigue) * elapsed / (RECOVERY_SECONDS + half)
         # Moving about does not explain what was wrong before it began; only long work comes to count.
         self.level = self.fatigue if alarmed or self.fatigue > work else work
