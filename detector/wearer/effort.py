@@ -37,6 +37,8 @@ class Effort:
                 self.moving, self.moved_at = True, clock
             else:
                 self.moving = False
+        elif self.heard_at is None:
+            return
         elif not self.known(clock):
             self.moving = False
 
