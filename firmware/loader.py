@@ -37,8 +37,17 @@ def discard(*names: str) -> None:
             clear(name)
 
 
+def settle() -> None:
+    """After a cut in a rename, littlefs leaves a name out of its listings until it is asked for a change."""
+    try:  # noqa: SIM105 - MicroPython has no contextlib
+        os.remove("no such file")
+    except OSError:
+        pass
+
+
 def take_usb() -> None:
     """A waiting SOS lies in a file of its own, and so survives."""
+    settle()
     if exists("usb"):
         discard("next", "previous", "failed", "spare", "download", "access_points.txt")
         for name in os.listdir("usb"):

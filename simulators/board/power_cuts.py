@@ -3,7 +3,6 @@
 import json
 import struct
 import subprocess
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -76,10 +75,10 @@ class Recording:
             image[address : address + len(data)] = data
         return bytes(image)
 
-    def outcomes(self, scratch: Path) -> Iterator[Cut]:
-        """Mounts what every cut leaves, and gives one cut for each different set of files.
+    def outcomes(self, scratch: Path) -> list[Cut]:
+        """Mounts what every cut leaves, and gives the first and last of each run that leaves the same files.
 
-        Of the cuts that leave the same files, it gives the last, which has the most half-done work.
+        The first may have a rename half done, and the last has the most unfinished writing.
         """
         scratch.write_bytes(self.before)
         command = ["micropython", "-c", IMPORT + SURVEYOR.format(image=str(scratch))]
@@ -88,8 +87,9 @@ class Recording:
             scratch.open("r+b", buffering=0) as image,
         ):
             assert surveyor.stdin and surveyor.stdout
-            last, files, blocks_read = Cut(0), None, []
-            for cut in self.cuts():
+            cuts, files, blocks_read = self.cuts(), None, []
+            ends = {0, len(cuts) - 1}
+            for index, cut in enumerate(cuts):
                 address, data = self._last_write(cut)
                 image.seek(address)
                 image.write(data)
@@ -101,10 +101,9 @@ class Recording:
                         raise RuntimeError(f"littlefs cannot read the flash after {cut}")
                     found, blocks_read = json.loads(answer)
                     if files not in (None, found):
-                        yield last
+                        ends |= {index - 1, index}
                     files = found
-                last = cut
-        yield last
+        return [cuts[index] for index in sorted(ends)]
 
     def _last_write(self, cut: Cut) -> tuple[int, bytes]:
         if cut.is_torn:

@@ -9,6 +9,7 @@ from simulators.board.power_cuts import Cut, Recording
 from simulators.board.process import ACCESS_POINT
 from tests.firmware.updating import IS_DEAF, WORKS, Depot, flash_by_usb
 
+CHANGES = 5
 RELEASED_MAIN = "from firmware.start import start\n\nstart()\n"
 AS_RELEASED = f"""
 for name, text in ("main.py", {RELEASED_MAIN!r}), ("access_points.txt", ""):

@@ -54,11 +54,18 @@ def test_a_tag_outside_gets_the_code_that_an_admin_asks_for(workshop, gateway):
     tag.power_on()
     wait_until_shown(workshop, "w17", "code", "outdated")
 
-    workshop.run("device", "update", "w17")
-    wait_until(lambda: tag.has_reset, lambda: workshop.run("device", "list"))
+    def update():
+        workshop.run("device", "update", "w17")
+        wait_until(lambda: tag.has_reset, lambda: workshop.run("device", "list"))
+        tag.power_off()
+        tag.power_on()
+        wait_until_shown(workshop, "w17", "code", "on_trial")
+
+    update()
     tag.power_off()
     tag.power_on()
-    wait_until_shown(workshop, "w17", "code", "on_trial")
+    wait_until_shown(workshop, "w17", "code", "rolled_back")
+    update()
     tag.skip(60)
     wait_until_shown(workshop, "w17", "code", "current")
     assert gateway.health()["bad_messages"] == 0
