@@ -9,12 +9,14 @@ import pytest
 
 from firmware.node.limits import Level, take_over
 from firmware.update.offer import is_signed
+from gateway.provisioning.bundle import loader
 from gateway.provisioning.packages import Package, code_package
 from gateway.provisioning.signing import SigningKey
+from simulators.board.power_cuts import FlashChip
 from simulators.board.process import ACCESS_POINT
 from simulators.chips import movement
 from tests.firmware.cuts import come_back, record_changes
-from tests.firmware.updating import CRASHES, HANGS, IS_DEAF, WORKS, Depot, compiled
+from tests.firmware.updating import CRASHES, HANGS, IS_DEAF, WORKS, Depot, compiled, flash_by_usb
 
 CO = {"quantity": "co", "level": 30, "critical": False, "below": False, "margin": 2}
 CO |= {"hold_ms": 5000, "clear_after_ms": 10_000}
@@ -228,3 +230,24 @@ def test_after_a_power_cut_the_tag_comes_back_and_its_sos_arrives(new_depot, new
     come_back(depot, update, update.recording.cuts()[-400])  # in the unpacking
     depot.power_on()
     depot.deliver(depot.code(*WORKS))
+
+
+def test_every_cut_in_a_flashing_leaves_the_old_build_or_the_new(tmp_path):
+    """The builds are tiny, so that all cuts can be tried."""
+    chip, wholes = FlashChip(tmp_path / "flash.img", 131_072), []
+
+    def in_use():
+        return {name: digest for name, digest in chip.files().items() if name.startswith(("fi", "con", "se"))}
+
+    for build in (tmp_path / "old", tmp_path / "new"):
+        (build / "firmware").mkdir(parents=True)
+        for name in ("main.py", "config.json", "firmware/start.mpy", "settings.txt"):
+            (build / name).write_text(build.name)
+        chip.record()
+        flash_by_usb(chip, build)
+        wholes.append(in_use())
+    recording = chip.recording()
+    for cut in recording.outcomes(tmp_path / "surveyed.img"):
+        chip.image.write_bytes(recording.image(cut))
+        chip.run(loader("choose"))
+        assert in_use() in wholes, cut
