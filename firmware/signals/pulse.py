@@ -73,7 +73,7 @@ class PulseFinder:
                 self.forget()
             return
         self._has_light = True
-        self._rhythm.add(red, infrared)
+        self._rhythm.add(int(red), int(infrared))
         self._red.add(self._rhythm.red_wave)
         self._infrared.add(self._rhythm.wave)
         self._samples = (self._samples + 1) % _LIGHT_RATE
