@@ -61,7 +61,12 @@ class AlertEvent(BaseModel):
     @property
     def kinds(self) -> set[str]:
         """Its own, and those of the other signs of strain that share it."""
-        return {self.kind, *self.details.get("also", ())}
+        return {self.kind, *self.details.get("other_kinds", ())}
+
+    @property
+    def kinds_so_far(self) -> list[str]:
+        """With those of the signs that have ended. Its own comes last."""
+        return [*self.details.get("past_kinds", ()), *self.details.get("other_kinds", ()), self.kind]
 
     @property
     def areas(self) -> list[str | None]:

@@ -30,9 +30,8 @@ class Alert:
     worse_from: dict[str, float] = field(default_factory=dict)  # by subject: the level that would be news
     worse_in: int = 0  # the revision that last told of something worse
     peak: tuple[float, float] | None = None  # the worst level of any member, and that value
-    beside: dict[str, Condition] = field(
-        default_factory=dict
-    )  # by rule: other signs of its one subject's strain
+    beside: dict[str, Condition] = field(default_factory=dict)  # by rule: the other signs of strain
+    ended: list[str] = field(default_factory=list)  # the kinds of the signs that it has outlasted
 
     @property
     def is_emergency(self) -> bool:
@@ -61,6 +60,12 @@ class Alert:
 
     def sign(self, rule: str, subject: str) -> Condition:
         return self.beside.get(rule) or self.members[subject]
+
+    def note_level(self, subject: str, condition: Condition) -> None:
+        if level := condition.level:
+            self.worse_from.setdefault(subject, level.worse_from)
+            if "peak" in condition.details and (self.peak is None or level.peak > self.peak[0]):
+                self.peak = level.peak, condition.details["peak"]
 
     def worsens_with(self, subject: str, condition: Condition) -> bool:
         """Whether a condition is more than whoever last looked at this alert has seen."""

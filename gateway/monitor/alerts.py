@@ -8,6 +8,7 @@ from itertools import product
 
 from gateway.model.events import RANK, AlertEvent, State
 from gateway.model.times import iso
+from gateway.monitor import strain
 from gateway.monitor.alert import Alert
 from gateway.monitor.conditions import WHOLE_AREA, Condition, describe
 from gateway.monitor.journal import Journal
@@ -25,8 +26,7 @@ class AlertBook:
         self.by_id: list[Container[str]] = [self.open]  # all that is kept under an alert's id
         self.listeners: list[Callable[[Alert], None]] = []
         self.followers: list[Callable[[Alert, str], None]] = []  # of each new condition, by its subject
-        # One subject's signs of strain share an alert. It shows one, and keeps the others `beside` it.
-        self.is_strain: Callable[[str, Condition], bool] = lambda *_: False
+        self.is_strain: strain.IsStrain = lambda *_: False
         self._site = site
         self._journal = journal
         self._salt = salt
@@ -68,7 +68,8 @@ class AlertBook:
     def report(self, rule: str, subject: str, condition: Condition, within: float | None = None) -> Alert:
         """Raise or amend. With `within`, join an alert of the same rule up to that many metres away."""
         alert = self.standing[subject].get(rule) or self._neighbour(rule, condition, within)
-        alert = alert or self._unanswered_strain(rule, subject, condition)
+        if alert is None and self.is_strain(rule, condition):
+            alert = strain.unanswered(self.standing[subject], subject, self.is_strain)
         if alert is None:
             return self.raise_group(rule, {subject: condition})
         if rule == alert.rule:
@@ -125,7 +126,7 @@ class AlertBook:
         alert = self.open[event.id] = Alert(rule, members, event)
         self._index(alert)
         for subject, each in members.items():
-            self._note_level(alert, subject, each)
+            alert.note_level(subject, each)
         self.move(alert, "raised", condition.time)
         return alert
 
@@ -187,7 +188,8 @@ class AlertBook:
         alert.amended_at, alert.updated_at, alert.published_at = None, None, time
         self.open.touch(before.id)
         if state == "cleared":
-            self._drop(alert)
+            del self.open[before.id]
+            self._unindex(alert)
         self._journal.announce(alert.event, time)
         for listener in self.listeners:
             listener(alert)
@@ -208,7 +210,7 @@ class AlertBook:
         if is_worse:
             alert.worse_in = alert.event.revision + 1
             alert.worse_from.pop(subject, None)
-        self._note_level(alert, subject, condition)
+        alert.note_level(subject, condition)
         if RANK[condition.severity] > RANK[alert.event.severity]:
             self.move(alert, "escalated", condition.time)
         elif (is_worse and alert.is_shelved) or (spreads and alert.is_answered):
@@ -219,51 +221,21 @@ class AlertBook:
             follow(alert, subject)
         return is_worse or spreads
 
-    def _unanswered_strain(self, rule: str, subject: str, condition: Condition) -> Alert | None:
-        """Once it has been answered, a further sign is news, and gets an alert of its own."""
-        if self.is_strain(rule, condition):
-            for other, alert in self.standing[subject].items():
-                if not alert.is_answered and self.is_strain(other, alert.sign(other, subject)):
-                    return alert
-        return None
-
     def _take_sign(self, alert: Alert, rule: str, subject: str, condition: Condition) -> None:
-        """A new or worse sign is published under its own kind, unless a graver one is shown."""
-        before, shown = alert.beside.get(rule), alert.members[subject]
-        if before and not condition.worsens(before):
-            return
-        self.standing[subject][rule], alert.beside[rule] = alert, condition
-        if not shown.outranks(condition):
-            self._show_sign(alert, rule, subject)
-        alert.worse_in = alert.event.revision + 1
-        if condition.outranks(shown):
-            self.move(alert, "escalated", condition.time)
-        else:
-            self.move(alert, "raised" if alert.is_shelved else None, condition.time)
+        if rule not in alert.beside or condition.worsens(alert.beside[rule]):
+            self._unindex(alert)
+            state = strain.add_sign(alert, rule, subject, condition)
+            self._index(alert)
+            self.move(alert, state, condition.time)
 
     def _end_sign(self, alert: Alert, rule: str, subject: str, time: float) -> None:
-        if rule == alert.rule:
-            gravest = max(alert.beside, key=lambda other: RANK[alert.beside[other].severity])
-            self._show_sign(alert, gravest, subject)
-        del alert.beside[rule], self.standing[subject][rule]
+        self._unindex(alert)
+        strain.end_sign(alert, rule, subject)
+        self._index(alert)
         self.move(alert, None, time)
 
-    def _show_sign(self, alert: Alert, rule: str, subject: str) -> None:
-        del self._by_rule[alert.rule][alert.event.id]
-        alert.beside[alert.rule] = alert.members[subject]
-        alert.rule, alert.members[subject], alert.worse_from = rule, alert.beside.pop(rule), {}
-        self._note_level(alert, subject, alert.members[subject])
-        self._index(alert)
-
-    @staticmethod
-    def _note_level(alert: Alert, subject: str, condition: Condition) -> None:
-        if level := condition.level:
-            alert.worse_from.setdefault(subject, level.worse_from)
-            if "peak" in condition.details and (alert.peak is None or level.peak > alert.peak[0]):
-                alert.peak = level.peak, condition.details["peak"]
-
     def _describe(self, alert: Alert) -> AlertEvent:
-        event = describe(self._site, alert.event.id, alert.members, alert.beside.values())
+        event = describe(self._site, alert.event.id, alert.members, alert.beside.values(), alert.ended)
         if alert.peak is None or event.details.get("peak") in (None, alert.peak[1]):
             return event
         return event.model_copy(update={"details": event.details | {"peak": alert.peak[1]}})
@@ -281,8 +253,8 @@ class AlertBook:
         for subject, rule in product(alert.members, (alert.rule, *alert.beside)):
             self.standing[subject][rule] = alert
 
-    def _drop(self, alert: Alert) -> None:
-        del self.open[alert.event.id], self._by_rule[alert.rule][alert.event.id]
+    def _unindex(self, alert: Alert) -> None:
+        del self._by_rule[alert.rule][alert.event.id]
         for subject, rule in product(alert.members, (alert.rule, *alert.beside)):
             del self.standing[subject][rule]
 

@@ -95,7 +95,11 @@ def is_worse(severity: Severity, standing: Condition | None) -> bool:
 
 
 def describe(
-    site: str, alert_id: str, members: dict[str, Condition], beside: Iterable[Condition] = ()
+    site: str,
+    alert_id: str,
+    members: dict[str, Condition],
+    beside: Iterable[Condition] = (),
+    ended: Iterable[str] = (),
 ) -> AlertEvent:
     """A group's event describes its worst member."""
     worst = max(members.values(), key=_badness)
@@ -108,6 +112,7 @@ def describe(
     for sign in beside:
         message = text("alert.also", message=message, what=sign.what or KINDS[sign.kind].title)
         also.append(sign.kind)
+    past = [kind for kind in ended if kind not in (worst.kind, *also)]
     areas = list(dict.fromkeys(condition.area for condition in (worst, *members.values())))
     doubt = {"place_in_doubt": True} if any(condition.doubt for condition in members.values()) else {}
     title = worst.title or KINDS[worst.kind].title
@@ -135,7 +140,8 @@ def describe(
         details=worst.details
         | ({"areas": areas} if areas[1:] else {})
         | doubt
-        | ({"also": also} if also else {}),
+        | ({"other_kinds": also} if also else {})
+        | ({"past_kinds": past} if past else {}),
     )
 
 

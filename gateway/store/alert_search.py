@@ -64,8 +64,13 @@ def find_alerts(
     by_reasons: bool = False,
 ) -> list[AlertSummary]:
     """Those raised in the period, of which any event fits the search. Newest first."""
-    exact = [key for key in ("kind", "category", "severity", "area") if getattr(search, key)]
+    exact = [key for key in ("category", "severity", "area") if getattr(search, key)]
     fits = [f"json_extract(body, '$.{key}') = :{key}" for key in exact]
+    if search.kind:
+        fits.append(
+            """(json_extract(body, '$.kind') = :kind
+            OR :kind IN (SELECT value FROM json_each(body, '$.details.other_kinds')))"""
+        )
     if search.device:
         fits.append(
             """(json_extract(body, '$.device') = :device

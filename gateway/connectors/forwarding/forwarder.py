@@ -52,7 +52,9 @@ class Forwarder:
             ledger.cursors[CURSOR] = ledger.last_entry  # a site that joins starts from now
         self._taken = ledger.cursors[CURSOR]
         self._next: deque[Numbered] = deque()  # taken, and waiting for room in the window
-        self._on_its_way: dict[bytes, tuple[int, str]] = {}  # by payload: the entry's number, and the topic
+        self._on_its_way: dict[
+            bytes, tuple[int, list[str]]
+        ] = {}  # by payload: the entry's number, and the topic
         self._report = hub.reporter("forwarding")
         self._heard_at = self._confirmed_at = -inf
         self._has_alerted = False
@@ -80,8 +82,8 @@ class Forwarder:
                 self._send_state(connection)
             if now - self._confirmed_at > RESEND_AFTER:
                 self._confirmed_at = now
-                for payload, (_, topic) in self._on_its_way.items():
-                    connection.publish(topic, payload)
+                for payload, (_, topics) in self._on_its_way.items():
+                    connection.publish_all((topic, payload) for topic in topics)
             await self._send_events(connection)
             with suppress(TimeoutError):
                 async with asyncio.timeout(LOOK_EVERY):
@@ -107,9 +109,10 @@ class Forwarder:
         while self._next and len(self._on_its_way) < WINDOW:
             number, event = self._next.popleft()
             shown = self._fit_to_leave(event)
-            topic, payload = self._topics.alerts(shown.severity, shown.kind), to_json(shown)
-            self._on_its_way.setdefault(payload, (number, topic))
-            connection.publish(topic, payload)
+            topics = [self._topics.alerts(shown.severity, kind) for kind in shown.kinds_so_far]
+            payload = to_json(shown)
+            self._on_its_way.setdefault(payload, (number, topics))
+            connection.publish_all((topic, payload) for topic in topics)
         self._move_cursor()
 
     async def _events_after(self, after: int) -> list[Numbered]:

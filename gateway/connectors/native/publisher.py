@@ -94,8 +94,12 @@ class Publisher:
 
     def _publish_event(self, number: int, event: AlertEvent) -> None:
         if self._connection:
-            topic = self._topics.alerts(event.severity, event.kind)
-            self._connection.publish(topic, event.model_dump_json(), done=partial(self._sent, number))
+            # A subscriber of any one kind must hear of its start and of the alert's end.
+            payload = event.model_dump_json()
+            *others, own = (self._topics.alerts(event.severity, kind) for kind in event.kinds_so_far)
+            for topic in others:
+                self._connection.publish(topic, payload)
+            self._connection.publish(own, payload, done=partial(self._sent, number))
 
     def _sent(self, number: int) -> None:
         self._unsent.pop(number, None)

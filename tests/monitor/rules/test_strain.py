@@ -127,7 +127,7 @@ def test_a_high_pulse_and_heat_strain_sound_once_and_again_when_critical(clean):
         assert (kind, "warning") in [(event.kind, event.severity) for event in rig.events]
         if clean is not None:
             rig.restart(clean=clean)
-    assert alert.details["also"] == ["vitals_anomaly", "vitals_limit"]
+    assert alert.details["other_kinds"] == ["vitals_anomaly", "vitals_limit"]
     assert alert.message.count("Also: ") == 2
     assert soundings(rig) == [("vitals_anomaly", "warning")]
 
