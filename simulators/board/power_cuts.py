@@ -76,7 +76,7 @@ class Recording:
         return bytes(image)
 
     def outcomes(self, scratch: Path) -> list[Cut]:
-        """Mounts what every cut leaves, and gives the first and last of each run that leaves the same files.
+        """The first and the last of each run of cuts that leave the same files.
 
         The first may have a rename half done, and the last has the most unfinished writing.
         """

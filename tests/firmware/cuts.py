@@ -80,7 +80,7 @@ def record_changes(depot: Depot) -> Iterator[Change]:
     (newer / "firmware/start.mpy").write_bytes(depot.files_with(*WORKS)["start.mpy"])
     before = begin()
     flash_by_usb(chip, newer)
-    yield end("USB, over the layout of 0.1.0 with an SOS waiting", before, waiting=lambda cut: calls)
+    yield end("USB, over the main.py of 0.1.0 with an SOS waiting", before, waiting=lambda cut: calls)
 
 
 def come_back(depot: Depot, change: Change, cut: Cut) -> None:
