@@ -178,7 +178,7 @@ IMPERSONAL_KINDS = {
     *("gas", "air_anomaly", "air_limit", "withdrawal"),
     *("risk_level", "network_risk", "settlement", "face", "breakthrough", "crowding"),
     *("reading_overdue", "no_control_value", "ventilation", "gas_rising", "cutoff", "misfire"),
-    *("calibration", "head_unfit", "calibration_due", "place_differs"),
+    *("calibration", "head_unfit", "calibration_due", "place_differs", "siren_limits"),
 }
 
 
