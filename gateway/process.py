@@ -79,7 +79,7 @@ async def run_gateway(
         if endpoints.is_private:
             private = private_broker(broker, endpoints.for_devices, folder, tally, on_failure=stop.set)
             broker = await stack.enter_async_context(private)
-        start = partial(Gateway, settings, models, folder, broker, tally)
+        start = partial(Gateway, settings, models, folder, broker, tally, has_site_file=bool(config))
         gateway = despite_damage(folder, start, partial(load_state, settings, models))
         web = stack.enter_context(open_web(gateway, ports))
         log.info("Site %s: broker %s, %s, data in %s", settings.site, endpoints.broker, web.url, folder)

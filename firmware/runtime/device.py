@@ -7,7 +7,7 @@ from firmware.runtime.link import Link
 from firmware.runtime.outbox import Outbox
 from firmware.runtime.sensing import Sensing
 from firmware.runtime.watchdog import Watchdog
-from firmware.update import settings
+from firmware.update.settings import Places, load
 from firmware.update.updater import Updater
 
 TYPE_CHECKING = False
@@ -44,12 +44,12 @@ class Device:
         self.outbox = Outbox(self.clock, self.measured, self._every_ms)
         self._updater = Updater(config, self)
         self.link = Link(config, self.clock, self.outbox, self._watchdog, self._updater)
-        self.use(settings.load())
+        self.use(load())
 
     def use(self, settings: "dict[str, Any]") -> None:
         self.settings = settings
         self.outbox.expects_position = "position" in settings["place_keys"] + self.measured
-        self.link.wifi.look_up_place()
+        self.link.wifi.use(Places())
 
     def values(self) -> "dict[str, Any]":
         """All that is known now. A sensor's position outranks the access point's."""

@@ -1,12 +1,11 @@
 """Joins the strongest access point, and moves on as the wearer walks. The ESP32 does not roam by itself."""
 
 import asyncio
-import binascii
 
 import network
 
 from firmware.runtime.background import Search
-from firmware.update.settings import place_of
+from firmware.update.settings import Places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,10 +24,6 @@ RESTART_RADIO_MS = 60_000  # of hearing nothing, since a scan that the driver re
 BY_NAME = b"any"  # in place of a BSSID: whichever access point answers to the network's name
 
 
-def _look_up(bssid: bytes) -> "dict[str, Any] | None":
-    return place_of(binascii.hexlify(bssid, ":").decode())
-
-
 class Wifi:
     def __init__(self, clock: "Clock", config: "dict[str, Any]") -> None:
         self._clock = clock
@@ -40,8 +35,12 @@ class Wifi:
         self._scan: Search | None = None
         self._scanned_at = self._shunned_until = self._restart_at = 0
 
-    def look_up_place(self) -> None:
-        self.place = (self._strongest and _look_up(self._strongest)) or {}
+    def use(self, places: Places) -> None:
+        self._places = places
+        self._look_up_place()
+
+    def _look_up_place(self) -> None:
+        self.place = (self._strongest and self._places.of(self._strongest)) or {}
 
     def is_joined(self) -> bool:
         return bool(self._joined) and self._radio.isconnected()
@@ -126,11 +125,11 @@ class Wifi:
         for name, bssid, _, strength, _, _ in found:
             self._is_name_shown |= name == ssid
             # A hidden network has no name in a scan, so only the site's list tells it from a neighbour's.
-            if name == ssid or (not name and _look_up(bssid) is not None):
+            if name == ssid or (not name and self._places.of(bssid) is not None):
                 heard.append((strength, bssid))
         heard.sort(reverse=True)
         if heard:
             self._restart_at = self._scanned_at + RESTART_RADIO_MS
         self._strongest = heard[0][1] if heard else b""
-        self.look_up_place()
+        self._look_up_place()
         return heard

@@ -1,11 +1,10 @@
-"""What a device has from `site.toml`: a line of JSON, then a line for each access point.
-
-A long tunnel's list would not fit the heap, so it is read a line at a time.
-"""
+"""What a device has from `site.toml`: a line of JSON, then a line for each access point."""
 
 import asyncio
+import binascii
 import json
 import math
+import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,12 +20,18 @@ def load(path: str = FILE) -> "dict[str, Any]":
         return dict(json.loads(file.readline()))
 
 
-def place_of(bssid: str) -> "dict[str, Any] | None":
-    with open(FILE) as file:
-        for line in file:
-            if line.startswith(bssid):
-                return dict(json.loads(line[BSSID_LENGTH:]))
-    return None
+class Places:
+    """Held in memory. MicroPython reads a file's lines byte by byte, which would hold up the buttons."""
+
+    def __init__(self) -> None:
+        with open(FILE, "rb") as file:
+            self._lines = file.read(os.stat(FILE)[6])
+
+    def of(self, bssid: bytes) -> "dict[str, Any] | None":
+        start = self._lines.find(b"\n" + binascii.hexlify(bssid, ":")) + 1
+        if not start:
+            return None
+        return dict(json.loads(self._lines[start + BSSID_LENGTH : self._lines.find(b"\n", start)]))
 
 
 async def are_sound(path: str, measured: list[str]) -> bool:

@@ -42,15 +42,18 @@ def firmware(
         settings = load_settings(config)
         registry.check_site(name, settings.site)
         device = with_site(device, settings, _moved_to(data, name))
-        registry.update(device)
+    else:
+        notify(f"There is no site.toml here, so {name} gets the limits and the place of its last build.")
+    signer = SigningKey(data).public
     port = port or (None if out else "auto")
     with TemporaryDirectory() as scratch:
         folder = out or Path(scratch)
-        files = build(device, registry.authority(name), SigningKey(data).public, folder)
+        files = build(device, registry.authority(name), signer, folder)
         size = sum(file.stat().st_size for file in files)
         if port:
             check_board(port)
             copy_to_board(folder, port)
+    registry.update(device | {"signer": signer})  # only now: the gateway takes it for what the board holds
     if json:
         print_json({"name": name, "files": len(files), "bytes": size, "out": out, "port": port})
         return

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ class Registry:
         return sorted(path.parent.name for path in self._devices.glob(f"*/{CONFIG_FILE}"))
 
     def stamp(self) -> int | None:
-        """It changes when a device is added or removed. None if there has never been one."""
+        """It changes when a device is added, flashed or removed. None if there has never been one."""
         try:
             return self._devices.stat().st_mtime_ns
         except OSError:
@@ -84,6 +84,7 @@ class Registry:
         with self.locked():
             path = self._existing(config["name"]) / CONFIG_FILE
             write_private(path, json.dumps(config, indent=2, ensure_ascii=False))
+            os.utime(self._devices)
 
     def remove(self, name: str) -> None:
         folder = self._existing(name)
@@ -101,6 +102,8 @@ class Registry:
     def _existing(self, name: str) -> Path:
         folder = self.folder(name)
         if not self.has(name):
+            with explaining(folder), suppress(FileNotFoundError):  # another user's folder is not an empty one
+                (folder / CONFIG_FILE).stat()
             raise InputError(f"there is no device {name} in {self._data}. See `tunnelguard device list`")
         return folder
 

@@ -44,10 +44,17 @@ TASKS_END_WITHIN = 15.0  # s; a write to InfluxDB may take 10
 
 class Gateway:
     def __init__(
-        self, settings: Settings, models: Models, folder: Path, broker: Address, tally: Tally | None = None
+        self,
+        settings: Settings,
+        models: Models,
+        folder: Path,
+        broker: Address,
+        tally: Tally | None = None,
+        has_site_file: bool = False,
     ) -> None:
         self.folder = folder
         self.broker = broker
+        self._has_site_file = has_site_file
         self.tally = tally or Tally()
         self.watchers: list[Callable[[AlertEvent], None]] = []
         self.is_running = asyncio.Event()
@@ -153,7 +160,7 @@ class Gateway:
                 await claimant.first_look()  # a second gateway must not switch a siren
                 parts: list[asyncio.Task[Any]] = [group.create_task(each.run()) for each in self._groups]
                 parts.append(group.create_task(self._housekeeping.run()))
-                packager = Packager(self.folder, self._judge, self.report_trouble)
+                packager = Packager(self.folder, self._judge, self.report_trouble, self._has_site_file)
                 parts.append(group.create_task(packager.keep_settings()))
                 parts.append(group.create_task(packager.compile_code()))
                 core = [

@@ -8,7 +8,7 @@ from typing import NoReturn
 from gateway.config.settings import Settings
 from gateway.model.errors import InputError, cause_of
 from gateway.model.updates import Sendable, Target
-from gateway.model.wording import Words
+from gateway.model.wording import Words, text
 from gateway.monitor.devices import Place
 from gateway.provisioning.registry import Registry
 from gateway.service.judging import Judge
@@ -19,10 +19,15 @@ RETRY_AFTER = 60.0  # s
 
 class Packager:
     def __init__(
-        self, folder: Path, judge: Judge, report_trouble: Callable[[str, Words | None], None]
+        self,
+        folder: Path,
+        judge: Judge,
+        report_trouble: Callable[[str, Words | None], None],
+        has_site_file: bool,
     ) -> None:
         self._folder, self._registry = folder, Registry(folder)
         self._judge = judge
+        self._has_site_file = has_site_file
         self._report_trouble = report_trouble
         self._is_code_needed = asyncio.Event()
 
@@ -66,6 +71,8 @@ class Packager:
         from gateway.provisioning.targets import Targets
 
         made = Targets(self._folder, settings, moves)
+        if made.found and not self._has_site_file:  # the defaults must not replace a siren's limits
+            return dict.fromkeys(made.found), [InputError(text("update.no_site_file"))]
         return made.found, made.faults
 
 

@@ -13,6 +13,7 @@ import pytest
 import firmware
 from gateway.model.errors import InputError
 from gateway.provisioning.board_check import check_board, check_pins
+from gateway.provisioning.registry import Registry
 from tests.live import output_of, wait_until
 
 PACKAGE = Path(firmware.__file__).parent
@@ -173,3 +174,19 @@ def test_the_pins_that_an_earlier_release_stored_are_kept_or_refused_but_never_m
     store("air-3")
     with pytest.raises(InputError, match=r"tx on GPIO 17 and rx on GPIO 16.*device remove air-3"):
         workshop.run("firmware", "air-3", "--out", out)
+
+
+def test_a_flashing_that_fails_is_not_recorded_as_what_the_board_holds(workshop):
+    workshop.add("air-3", "--gas", "co")
+    before = Registry(workshop.data).config("air-3")
+    workshop.config.write_text("[limits.co]\nwarning = 15")
+    with pytest.raises(InputError, match="does not answer"):
+        workshop.run("firmware", "air-3", "--port", workshop.folder / "no-board")
+    assert Registry(workshop.data).config("air-3") == before
+
+
+def test_a_data_folder_that_cannot_be_read_is_not_taken_for_an_empty_one(workshop):
+    workshop.data.mkdir()
+    (workshop.data / "devices").touch()  # unlike a permission, this stops root too
+    with pytest.raises(InputError, match=r"config\.json: Not a directory"):
+        workshop.run("firmware", "w17")

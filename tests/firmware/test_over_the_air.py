@@ -6,15 +6,27 @@ import pytest
 
 from tests.firmware.conftest import SITE
 from tests.live import matching, wait_until
+from tests.opened import OpenedSite
+from tests.servers import HOST
 
-AT_THE_CHARGERS = SITE.replace("position = 100", "position = -30")
+FAR_IN = "".join(
+    f'access_points."00:00:00:00:{n // 256:02x}:{n % 256:02x}" = {{ position = {n + 500} }}\n'
+    for n in range(300)
+)
+AT_THE_CHARGERS = SITE.replace("position = 100 }\n", f"position = -30 }}\n{FAR_IN}")
 
 
 @pytest.fixture
-def gateway(workshop, new_gateway):
-    made = new_gateway(AT_THE_CHARGERS, start=False)
+def gateway(workshop):
+    """After `init --host`, so with TLS, logins and the access list."""
+    made = OpenedSite(workshop.folder / "site", AT_THE_CHARGERS)
     workshop.data, workshop.config = made.data, made.config
-    return made
+    yield made
+    made.close()
+
+
+def flashed(workshop, gateway, name, *options):
+    return workshop.board(name, "--broker", f"mqtts://{HOST}:{gateway.tls_port}", *options)
 
 
 def wait_until_shown(workshop, name, what, state):
@@ -26,7 +38,7 @@ def wait_until_shown(workshop, name, what, state):
 
 
 def test_a_node_gets_a_new_limit_and_its_new_place(workshop, gateway):
-    node = workshop.board("air-3", "--gas", "co,warm_up_s=0", "--every", 2, port=gateway.mqtt_port)
+    node = flashed(workshop, gateway, "air-3", "--gas", "co,warm_up_s=0", "--every", 2)
     node.chips["co"].registers = {0: 15}
     gateway.start()
     node.power_on()
@@ -34,7 +46,8 @@ def test_a_node_gets_a_new_limit_and_its_new_place(workshop, gateway):
     wait_until_shown(workshop, "air-3", "code", "current")
     assert not node.rises["siren"]
 
-    gateway.config.write_text(f"{AT_THE_CHARGERS}[limits.co]\nwarning = 10\nhold = 0", encoding="utf-8")
+    with gateway.config.open("a") as file:
+        file.write("\n[limits.co]\nwarning = 10\nhold = 0")
     workshop.run("sensor", "move", "air-3", 420)
     node.wait_for(lambda: node.rises["siren"])
     gateway.wait_for_rows("alerts", kind="place_differs", state="cleared")
@@ -48,7 +61,7 @@ def test_a_node_gets_a_new_limit_and_its_new_place(workshop, gateway):
 
 
 def test_a_tag_outside_gets_the_code_that_an_admin_asks_for(workshop, gateway):
-    tag = workshop.board("w17", "--sensors", "battery", port=gateway.mqtt_port)
+    tag = flashed(workshop, gateway, "w17", "--sensors", "battery")
     (tag.flash / "firmware/package.json").write_text(json.dumps({"id": "0" * 16}))
     gateway.start()
     tag.power_on()
@@ -68,5 +81,17 @@ def test_a_tag_outside_gets_the_code_that_an_admin_asks_for(workshop, gateway):
     update()
     tag.skip(60)
     wait_until_shown(workshop, "w17", "code", "current")
-    assert gateway.health()["bad_messages"] == 0
+    assert "malformed" not in gateway.log
     assert gateway.export("alerts") == []
+
+
+def test_a_gateway_with_no_site_file_leaves_the_sirens_their_limits(workshop, new_gateway):
+    gateway = new_gateway("[limits.co]\nwarning = 10", start=False)
+    workshop.data, workshop.config = gateway.data, gateway.config
+    workshop.add("air-3", "--gas", "co", "--ssid", "tunnel")
+    gateway.config.unlink()
+    gateway.start()
+    report = {"running": {"code": "0" * 16, "settings": "1" * 16}, "challenge": "c" * 16}
+    gateway.client.send("air-3", report, "event")
+    assert "without a site.toml" in gateway.wait_for_rows("alerts", kind="updates")[0]["message"]
+    assert not gateway.client.messages("devices/air-3/down", type="offer")

@@ -13,8 +13,8 @@ from gateway.monitor.scope import Scope
 from gateway.monitor.site import Part, Site
 from gateway.monitor.whereabouts import Whereabouts
 
-REPEAT_EVERY = 5.0  # s, until the tag has received it
-REMIND_EVERY = 60.0  # s, until its wearer has answered: a tag that reboots has forgotten it
+REPEAT_EVERY = 5.0  # s, until the tag has received it since it last started
+REMIND_EVERY = 60.0  # s, until its wearer has answered: a tag may reboot and not say so
 ALL_CLEAR_REPEATS_FOR = 600.0  # s
 SETTLING = 15.0  # s for a tag to reconnect, after the gateway has been away
 
@@ -24,6 +24,7 @@ class Receipt:
     sent: float | None = None  # on the gateway's clock
     given: int | None = None  # when first, in ms. It tells the tag an order given afresh from a repeat
     received: bool = False
+    boot: int | None = None  # in which it was received
     answered: bool = False
     has_been_out: bool = False  # so that going back in is ordered afresh
     gives_way: bool = False  # it is a drill's, and the tag has had a real warning
@@ -129,7 +130,7 @@ class Orders(Part):
         for key, order in self.standing.items():
             receipt = order.tags.get(sample.name)
             if receipt and order.message["id"] in (sample.received, sample.answered):
-                receipt.received = True
+                receipt.received, receipt.boot = True, self._site.devices.known[sample.name].boot
                 receipt.answered |= sample.answered == order.message["id"]
                 self.standing.touch(key)
 
@@ -159,7 +160,8 @@ class Orders(Part):
             elif receipt.answered or receipt.has_been_out or tag.wearer in order.exempt:
                 continue
             elif in_scope is None or name in in_scope or receipt.received:
-                self._repeat(name, order, REMIND_EVERY if receipt.received else REPEAT_EVERY)
+                has_it = receipt.received and receipt.boot == tag.boot
+                self._repeat(name, order, REMIND_EVERY if has_it else REPEAT_EVERY)
 
     def _give_way(self, key: str, drill: Order) -> None:
         """A tag may play only its strongest pattern, so the drill is given afresh as a mere warning.

@@ -2,7 +2,9 @@
 
 import json
 import random
+import shutil
 from base64 import b64decode
+from itertools import count
 
 import pytest
 from pydantic_core import to_json
@@ -12,6 +14,7 @@ from gateway.connectors.native.updates import decode_update
 from gateway.model.commands import Refused
 from gateway.monitor.operations.updates.transfers import MOST_AT_ONCE, MOST_PIECES
 from gateway.provisioning.packages import code_package
+from gateway.provisioning.signing import KEY_FILE
 from gateway.provisioning.targets import Targets
 from tests.live import output_of
 from tests.monitor.rig import MINUTE, Rig, well
@@ -368,3 +371,54 @@ def test_a_malformed_message_is_refused_but_never_costs_a_call(message):
     with pytest.raises(PayloadError, match="malformed"):
         decode_update("w1", to_json(message), 0)
     assert decode_update("w1", to_json(message | {"sos": True}), 0) is None
+
+
+def test_a_lost_signing_key_is_named_until_it_is_restored_or_the_device_is_flashed(data, tmp_path):
+    site = Site(shutil.copytree(data, tmp_path / "data"))
+    key = site.data / KEY_FILE
+
+    def flash():
+        output_of("firmware", "air-3", "--data", site.data, "--out", tmp_path / "out")
+
+    def faults():
+        return [str(fault) for fault in Targets(site.data, site.settings, {}).faults]
+
+    flash()
+    saved = key.read_bytes()
+    key.unlink()
+    [fault] = faults()
+    assert "air-3 (1 in all). Restore it" in fault
+    key.write_bytes(saved)
+    assert faults() == []
+    key.unlink()
+    flash()
+    assert faults() == []
+
+
+def test_an_order_is_given_again_at_once_to_a_tag_that_a_rollback_has_restarted(site):
+    def live(seconds, boot, **more):
+        for _ in range(seconds):
+            site.advance(1)
+            site.send("w1", boot=boot, seq=next(numbers), position=100, **more)
+
+    numbers = count()
+    live(2, boot=1)
+    site.act("evacuate")
+    live(1, boot=1, received=site.orders[-1][1]["id"])
+    site.orders.clear()
+    live(10, boot=1)
+    assert site.orders == []
+    live(2, boot=2)
+    assert site.told("evacuate") == ["w1"]
+
+
+def test_of_two_quick_changes_only_the_second_is_sent_on(site):
+    site.reports_that("air-3")
+    for warning in (20, 25):
+        site.renew(**SITE, limits={"co": {"warning": warning}})
+        site.supply()
+        site.live(2, **{"air-3": {"co": 1}})
+    first, _ = [order for _, order in site.orders]
+    site.says("air-3", fetch=first["id"], **{"from": 0})
+    assert site.told("piece") == []
+    assert json.loads(site.pull("air-3"))["levels"][0]["level"] == 25
