@@ -397,9 +397,7 @@ def test_a_lost_signing_key_is_named_until_it_is_restored_or_the_device_is_flash
 
 def test_an_order_is_given_again_at_once_to_a_tag_that_a_rollback_has_restarted(site):
     def live(seconds, boot, **more):
-        for _ in range(seconds):
-            site.advance(1)
-            site.send("w1", boot=boot, seq=next(numbers), position=100, **more)
+        site.run(seconds, every=1, w1=lambda: {"boot": boot, "seq": next(numbers), "position": 100, **more})
 
     numbers = count()
     live(2, boot=1)
