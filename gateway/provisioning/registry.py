@@ -29,7 +29,9 @@ class Registry:
         self._devices = data / "devices"
 
     def names(self) -> list[str]:
-        return sorted(path.parent.name for path in self._devices.glob(f"*/{CONFIG_FILE}"))
+        with explaining(self._devices), suppress(FileNotFoundError):
+            return sorted(path.name for path in self._devices.iterdir() if self.has(path.name))
+        return []
 
     def stamp(self) -> int | None:
         """It changes when a device is added, flashed or removed. None if there has never been one."""

@@ -70,7 +70,10 @@ class Packager:
             return {}, []
         from gateway.provisioning.targets import Targets
 
-        made = Targets(self._folder, settings, moves)
+        try:
+            made = Targets(self._folder, settings, moves)
+        except InputError as error:  # the registry cannot be listed
+            return {}, [error]
         if made.found and not self._has_site_file:  # the defaults must not replace a siren's limits
             return dict.fromkeys(made.found), [InputError(text("update.no_site_file"))]
         return made.found, made.faults

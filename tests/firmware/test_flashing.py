@@ -190,3 +190,5 @@ def test_a_data_folder_that_cannot_be_read_is_not_taken_for_an_empty_one(worksho
     (workshop.data / "devices").touch()  # unlike a permission, this stops root too
     with pytest.raises(InputError, match=r"config\.json: Not a directory"):
         workshop.run("firmware", "w17")
+    with pytest.raises(InputError, match="devices: Not a directory"):
+        workshop.run("device", "list")

@@ -63,6 +63,10 @@ def test_a_node_gets_a_new_limit_and_its_new_place(workshop, gateway):
 def test_a_tag_outside_gets_the_code_that_an_admin_asks_for(workshop, gateway):
     tag = flashed(workshop, gateway, "w17", "--sensors", "battery")
     (tag.flash / "firmware/package.json").write_text(json.dumps({"id": "0" * 16}))
+    for left_over in ("spare", "failed"):
+        (tag.flash / left_over).mkdir()
+        (tag.flash / left_over / "start.mpy").write_text("half")
+    (tag.flash / "download").write_text("half")
     gateway.start()
     tag.power_on()
     wait_until_shown(workshop, "w17", "code", "outdated")
