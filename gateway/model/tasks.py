@@ -1,12 +1,47 @@
-"""Waiting, and slow work off the event loop, without losing a cancellation."""
+"""Waiting, and slow work that holds up no emergency: in short steps on the event loop, or off it."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from typing import ParamSpec, TypeVar
+
+from gateway.model.steps import Steps
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+STEP = 0.0004  # s
+TURNS_FOR_AN_EMERGENCY = 3  # of the event loop: to notice one, to read it, and to alert
+
+
+async def give_way() -> None:
+    """Call it before each step of work that can wait.
+
+    Callers go on one at a time, so an emergency waits for one step at most, however many are at work.
+    """
+    async with _queue_of(asyncio.get_running_loop()):
+        for _ in range(TURNS_FOR_AN_EMERGENCY):
+            await asyncio.sleep(0)
+
+
+@lru_cache(1)
+def _queue_of(_loop: asyncio.AbstractEventLoop) -> asyncio.Lock:
+    return asyncio.Lock()
+
+
+async def in_steps(work: Steps[T]) -> T:
+    try:
+        while True:
+            await give_way()
+            until = time.perf_counter() + STEP
+            next(work)
+            while time.perf_counter() < until:
+                next(work)
+    except StopIteration as end:
+        result: T = end.value
+        return result
 
 
 async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
