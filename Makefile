@@ -4,6 +4,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Compiling every module of SciPy up front takes far longer than compiling the few that get imported.
 INSTALL := -m pip install --disable-pip-version-check --quiet --no-compile
+# A checkout runs its sources, so installing it needs no compiler.
+EDITABLE := TUNNELGUARD_COMPILE=no $(BIN)/python $(INSTALL) --constraint constraints.txt --editable
 
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 # Container images often set this. Each process that a test starts would then compile all that it imports.
@@ -61,9 +63,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.runtime: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/python $(INSTALL) --constraint constraints.txt --editable .
+	$(EDITABLE) .
 	@touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/python $(INSTALL) --constraint constraints.txt --editable '.[dev]'
+	$(EDITABLE) '.[dev]'
 	@touch .venv/.runtime $@

@@ -1,6 +1,7 @@
 FROM python:3.11-slim-bookworm
 
 COPY pyproject.toml constraints.txt README.md LICENSE /src/
+COPY compiling /src/compiling
 COPY detector /src/detector
 COPY firmware /src/firmware
 COPY gateway /src/gateway

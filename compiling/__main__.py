@@ -1,0 +1,56 @@
+"""Run a command in a compiled copy of this checkout: `python -m compiling pytest tests/monitor`.
+
+The checkout itself never holds a binary, and the copy is made afresh for each run, so no edit can go unseen.
+"""
+
+import argparse
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from compiling import toolchain
+from compiling.extensions import PACKAGES, ROOT, build, listed_sources
+
+WORK = ROOT / "build"
+COPY = WORK / "compiled"
+FOLDERS = (*PACKAGES, "benchmarks", "compiling", "deploy", "docs", "tests")
+SHARED = (".tools", ".venv")
+
+
+def copy_checkout(target: Path) -> None:
+    shutil.rmtree(target, ignore_errors=True)
+    for name in FOLDERS:
+        shutil.copytree(ROOT / name, target / name)
+    for path in ROOT.iterdir():
+        if path.name in SHARED:
+            (target / path.name).symlink_to(path)
+        elif path.is_file() and path.name != ".git":
+            shutil.copy2(path, target)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m compiling", description=__doc__)
+    parser.add_argument(
+        "--only",
+        action="append",
+        metavar="PATH",
+        help="compile only the listed files that start so; repeatable",
+    )
+    parser.add_argument("command", nargs=argparse.REMAINDER, help="with none, it only compiles")
+    options = parser.parse_args()
+    sources = [source for source in listed_sources() if source.startswith(tuple(options.only or [""]))]
+    if not sources:
+        parser.error("pyproject.toml lists no such file")
+    if not toolchain.works():
+        sys.exit("This needs a C compiler and Python's headers. On Debian: apt install gcc python3-dev")
+
+    copy_checkout(COPY)
+    build(sources, WORK, COPY)
+    if options.command:
+        os.chdir(COPY)
+        os.execvpe(options.command[0], options.command, os.environ | {"PYTHONPATH": str(COPY)})
+
+
+if __name__ == "__main__":
+    main()
