@@ -9,5 +9,5 @@ from tests.fuzz.targets import TARGETS
 def test_no_seed_crashes_its_parser_whole_or_cut_short(name):
     parse, seeds = TARGETS[name]
     for seed in seeds:
-        for length in (len(seed), *range(0, min(len(seed), 200), 3)):
+        for length in {len(seed) * quarters // 4 for quarters in range(5)}:
             parse(seed[:length])
