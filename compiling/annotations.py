@@ -1,18 +1,29 @@
-"""Keeps the types of a class's fields, by which msgspec saves and loads it.
+"""Keeps what pydantic needs to save and load a dataclass.
 
-mypyc reduces `dict[str, Wearer]` to `dict` and `float | None` to `type`. State would then fail to load, or
-load as plain dicts. So mypyc is given each source with some lines at its end that put the types back.
+mypyc reduces `dict[str, Wearer]` to `dict` and `float | None` to `type`, and drops `__slots__`. State would
+then fail to load, or load as plain dicts. So mypyc gets each source with lines at its end that put them back.
 """
 
 import ast
 
+_RESTORE = """
+def _restore_annotations(cls: type, annotations: dict[str, str]) -> None:
+    setattr(cls, "__annotations__", annotations)
+    if fields := cls.__dict__.get("__dataclass_fields__"):
+        for name, annotation in annotations.items():
+            fields[name].type = annotation
+        if hasattr(cls, "__mypyc_attrs__"):
+            setattr(cls, "__slots__", tuple(annotations))
+"""
+
 
 def with_annotations_kept(source: str) -> str:
-    lines = [source]
-    for node in ast.parse(source).body:
-        if isinstance(node, ast.ClassDef) and (fields := _fields(node)):
-            lines.append(f"setattr({node.name}, '__annotations__', {fields!r})\n")
-    return "".join(lines)
+    calls = [
+        f"_restore_annotations({node.name}, {fields!r})"
+        for node in ast.parse(source).body
+        if isinstance(node, ast.ClassDef) and (fields := _fields(node))
+    ]
+    return "\n".join([source, _RESTORE, *calls]) if calls else source
 
 
 def _fields(definition: ast.ClassDef) -> dict[str, str]:
