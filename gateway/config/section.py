@@ -3,7 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationInfo
+
+# Bound it with `max_length`. A count in the pattern would cost 100 kB of memory for each character.
+PlainName = Annotated[str, StringConstraints(pattern=r"^[\w.-]+$")]
 
 
 class Section(BaseModel):

@@ -29,7 +29,7 @@ from gateway.config.named_shifts import NamedShifts
 from gateway.config.network import Network
 from gateway.config.quantities import OwnQuantity
 from gateway.config.risk import Risk
-from gateway.config.section import RelativePath, Section
+from gateway.config.section import PlainName, RelativePath, Section
 from gateway.config.settlement import Controls, ItemControls, Settlement
 from gateway.config.shift import Alerts, Blasting, Shift
 from gateway.config.stability import Stability
@@ -106,7 +106,7 @@ class Settings(Section):
 
     model_config = ConfigDict(extra="allow")
 
-    site: Annotated[str, StringConstraints(pattern=r"^[\w.-]{1,64}$")] = "main"
+    site: Annotated[PlainName, StringConstraints(max_length=64)] = "main"
     zone_length: float = Field(default=50, ge=1)
     group_within: NonNegativeFloat = 150
     broker: Broker = Broker()

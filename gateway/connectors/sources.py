@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, StringConstraints, model_validator
 
-from gateway.config.section import Section
+from gateway.config.section import PlainName, Section
 from gateway.config.topic_filters import overlap
 from gateway.connectors.connector import Checkup
 from gateway.model.chainage import Chainage
@@ -18,7 +18,7 @@ from gateway.mqtt.connection import connect
 from gateway.mqtt.login import broker_address
 
 # With no colon in it, a source's name can be told from the device's name that follows it.
-SourceName = Annotated[str, StringConstraints(pattern=r"^[\w.-]{1,32}$")]
+SourceName = Annotated[PlainName, StringConstraints(max_length=32)]
 
 
 def _check_plus(name: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, StringConstraints, model_validator
 
 from gateway.config.section import Section
 from gateway.connectors.serial.settings import Line, PortPath
@@ -12,7 +12,17 @@ from gateway.model.wording import text
 Word = Annotated[int, Field(ge=0, le=0xFFFF)]
 UnitId = Annotated[int, Field(ge=1, le=255)]  # 0 is a broadcast, which nothing answers
 
+LONGEST_LABEL = 63  # characters between the dots of a host's name
 FUNCTION_OF_TABLE = {3: 4, 4: 3}  # a manual's 3xxxx are input registers, and its 4xxxx holding registers
+
+
+def _check_labels(host: str) -> str:
+    if max(map(len, host.split("."))) > LONGEST_LABEL:
+        raise ValueError(text("invalid.form"))
+    return host
+
+
+Host = Annotated[str, StringConstraints(pattern=r"^[\w:%-]+(\.[\w:-]+)*$"), AfterValidator(_check_labels)]
 
 
 class RegisterAddress(Section):
@@ -81,7 +91,7 @@ class BusSettings(Line):
 
     port: PortPath | None = None
     echo: bool = False  # the adapter hears its own requests
-    host: Annotated[str, StringConstraints(pattern=r"^[\w:%-]{1,63}(\.[\w:-]{1,63})*$")] | None = None
+    host: Host | None = None
     tcp_port: int = Field(default=502, ge=1, le=0xFFFF)
     rtu_over_tcp: bool = False
     every: float = Field(default=2, ge=0.05, le=3600)
