@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SOURCE_FOLDERS = ("benchmarks", "deploy", "detector", "firmware", "gateway", "simulators", "tests")
 SOURCE_SUFFIXES = (".py", ".toml", ".yaml", ".sh", ".service", ".js", ".html")
 

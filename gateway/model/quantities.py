@@ -40,7 +40,7 @@ class Quantity:
     _: KW_ONLY
     worse: Direction = "high"  # which of two values is shown as the worse
     opposite: str | None = None  # the label's key for negative values, if they count by their size
-    # The limits that a site starts with, by name, as in `site.toml`. docs/operate/alerts.md has the sources.
+    # The limits that a site starts with, by name, as in `site.toml`. docs/operate/limits.md has the sources.
     limits: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, compare=False)
     takes_limits: bool = True
     is_switch: bool = False  # true while something runs. Unlike a flag, it is no alarm
