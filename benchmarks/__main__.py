@@ -14,7 +14,7 @@ BENCHMARKS = {
     "control_room": "an SOS to ten open pages, a 12-hour chart, and what the pages cost",
     "firmware": "pulse and falls on real and synthetic signals, and heap in use on the simulated board",
     "gateway.peer": "processor time and memory beside Node-RED's, steady and in a flood",
-    "gateway.arrays": "readings a second, in arrays of 100",
+    "gateway.arrays": "readings a second in arrays of 100, beside the released version's",
     "gateway.sos": "SOS delay at 2,000 devices and behind a backlog, beside a bare broker's",
     "gateway.devices": "the cost of a message with ten times the devices",
     "ground_view": "the Ground view in Chromium, with 200 and 2,000 points",
@@ -28,11 +28,12 @@ BENCHMARKS = {
     "month_report": "the month's report, for 20 and for 200 people",
     "movement": "alarms for rates and acceleration, on simulated ground and real surveys",
     "power_cuts": "a tag's SOS after a power cut at every step of new code, new settings and a flashing",
-    "replay": "the speed of `tunnelguard replay`",
+    "replay": "the speed of `tunnelguard replay`, beside the released version's",
     "rising_gas": "the lead of the warning ahead on simulated leaks, and its false warnings",
     "startup": "`--help`, a restart after kill -9, and an idle gateway",
     "store": "the record's speed and size as it fills",
 }
+BUILDS = ("compiled", "uncompiled", "released")
 
 
 def main() -> None:
@@ -65,6 +66,9 @@ def _parse_options() -> argparse.Namespace:
     parser.add_argument("--stored", type=count, default=1_000_000, help="store: readings (%(default)s)")
     parser.add_argument("--devices", type=count, default=500, help="timings: wearables (%(default)s)")
     parser.add_argument("--rounds", type=count, default=3, help="timings: runs to a median (%(default)s)")
+    parser.add_argument(
+        "--builds", nargs="+", choices=BUILDS, default=BUILDS, help="peer, arrays, replay: contenders (all)"
+    )
     options = parser.parse_args()
     for name in options.names:
         if not _called(name):

@@ -20,6 +20,11 @@ SIGNALS = {
     "o2": (20.7, 20.9, 0.02, 2),
 }
 WEARABLE = ("heart_rate", "body_temp", "motion", "position")
+KINDS = {
+    "Wearables": WEARABLE,
+    "Wearables that sense the air": (*WEARABLE, "air_temp", "humidity"),
+    "Air and gas nodes": ("position", "air_temp", "humidity", "co", "o2"),
+}
 
 
 class Report(NamedTuple):

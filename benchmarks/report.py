@@ -40,6 +40,15 @@ class Table:
         ratios = {figure: first[figure] / second[figure] for figure in first if second[figure]}
         return cls.side_by_side(title, {**columns, "Ratio": ratios})
 
+    @classmethod
+    def over(cls, base: str, columns: Mapping[str, Figures], *endings: str) -> "Table":
+        """The figures whose names end so, each divided by that of the column `base`."""
+        ratios = {
+            name: {key: value / columns[base][key] for key, value in column.items() if key.endswith(endings)}
+            for name, column in columns.items()
+        }
+        return cls.side_by_side(f"As multiples of {base}", ratios)
+
     def as_json(self) -> str:
         return json.dumps(asdict(self), ensure_ascii=False)
 

@@ -10,7 +10,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks import crew
-from benchmarks.gateway.ours import roll_up
+from benchmarks.inside import catch_up
 from benchmarks.report import Table, timed
 from gateway.cli.terminal import progress
 from gateway.model.changes import Changes
@@ -80,7 +80,7 @@ def run(options: Namespace) -> Iterator[Table]:
         rows = [{"Task": name} | _latency(task, full.folder, options.rounds) for name, task in tasks.items()]
         yield Table("Reading the full record, ms", rows)
         yield Table(
-            "Rolling up", [{"µs of processor a reading": roll_up(full.folder) / options.stored * 1e6}]
+            "Rolling up", [{"µs of processor a reading": catch_up(full.folder) / options.stored * 1e6}]
         )
         charts = [
             _chart(Path(root, "shift"), "12 hours", options.devices, 60, 720, options.rounds),
@@ -96,7 +96,7 @@ def _chart(folder: Path, period: str, devices: int, span: int, spans: int, round
     with closing(Writer(folder)) as writer:
         for _ in progress(range(0, spans, 10), spans / 10, "Filling the record"):
             writer.commit(Changes(list(islice(readings, 10 * devices))))
-            roll_up(folder)
+            catch_up(folder)
         writer.commit(Changes(list(islice(readings, rollups.READINGS_A_STEP))))
     keys, end = ["heart_rate", "body_temp", "score", "core_temp"], START + span * spans
     latency = _latency(lambda: series(folder, crew.name(devices // 2), keys, START, end), folder, rounds)

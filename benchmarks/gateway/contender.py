@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean, harmonic_mean
 
 import psutil
 
@@ -32,6 +33,12 @@ def resident_peak(process: psutil.Process) -> float:
 
 def peak_megabytes(process: psutil.Process) -> float:
     return sum(map(resident_peak, family(process)))
+
+
+def pooled(costs: Sequence[Figures]) -> Figures:
+    """Equal turns as one. A median would leave out the work that comes only now and then."""
+    ways = {"readings a second": harmonic_mean, "messages per CPU-second": harmonic_mean, "peak MB": max}
+    return {figure: ways.get(figure, fmean)([each[figure] for each in costs]) for figure in costs[0]}
 
 
 @dataclass
@@ -66,7 +73,7 @@ class Contender:
             "readings a second": readings / seconds,
             "messages per CPU-second": len(packets) / cpu,
             "µs of CPU a reading": cpu / readings * 1e6,
-            "µs of that in roll-ups": put_off / readings * 1e6,
+            "µs of that put off": put_off / readings * 1e6,
             "peak MB": peak_megabytes(self.process),
         }
 

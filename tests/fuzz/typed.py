@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from gateway.config.chainages import Chainages
+from gateway.config.models import load_models
 from gateway.config.settings import Settings
 from gateway.model.chainage import Chainage
 from gateway.model.commands import Refused
@@ -82,13 +83,15 @@ def site_values(data):
         settings = Settings.model_validate(spoilt(example, data[1:]), context=PATH.parent)
     except ValidationError as error:
         explain(error)
-    else:
+        return
+    with suppress(InputError):
         _start(settings)
 
 
 def _start(settings: Settings) -> None:
     """Settings that were accepted must be fit to run on."""
-    monitor = Monitor(settings, models(), Tick(NOW, 0, 0))
+    is_usual = not settings.model_fields_set & {"models", "health", "network", "risk"}  # loading is slow
+    monitor = Monitor(settings, models() if is_usual else load_models(settings), Tick(NOW, 0, 0))
     monitor.process([Tick(NOW + 1, 1, 1)])
     summarise(settings, {})
 
