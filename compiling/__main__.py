@@ -46,6 +46,9 @@ def main() -> None:
         sys.exit("This needs a C compiler and Python's headers. On Debian: apt install gcc python3-dev")
 
     copy_checkout(COPY)
+    recordings = WORK / "shared"  # the tests and benchmarks look for them beside the checkout
+    recordings.unlink(missing_ok=True)
+    recordings.symlink_to(ROOT.parent / "shared")
     build(sources, WORK, COPY)
     if options.command:
         os.chdir(COPY)

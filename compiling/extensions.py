@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import sysconfig
 import tomllib
@@ -41,6 +42,8 @@ def build(sources: list[str], work: Path, target: Path) -> list[Path]:
         )
 
     jobs = [(Path(source), extension) for extension in extensions for source in extension.sources]
+    for source, _ in jobs:
+        _refuse_unreadable_constants(source)
     jobs.sort(key=lambda job: -job[0].stat().st_size)  # the longest first, so that the cores end together
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         objects = {source: pool.submit(_object, source, of.include_dirs) for source, of in jobs}
@@ -63,6 +66,15 @@ def _stage(sources: list[str], folder: Path) -> Path:
         text = (folder / source).read_text(encoding="utf-8")
         (folder / source).write_text(with_annotations_kept(text), encoding="utf-8")
     return folder
+
+
+def _refuse_unreadable_constants(source: Path) -> None:
+    """mypyc 2.5 gets its test for an unset tuple of floats backwards, which would show only at run time."""
+    backwards = r'!= -113\S* && PyErr_Occurred.*\n.*"value for final name \\"(\w+)'
+    if found := re.search(backwards, source.read_text(encoding="utf-8")):
+        raise ValueError(
+            f"mypyc cannot read {found[1]}. If it is a tuple, declare it Final[tuple[float, ...]]"
+        )
 
 
 def _object(source: Path, include: list[str]) -> Path:

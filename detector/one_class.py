@@ -58,6 +58,7 @@ class OneClassModel(ModelFile):
             raise ValueError("boundary_distance must be greater than least_distance")
         return self
 
+    @np.errstate(over="ignore")
     def score(self, X: ArrayLike) -> Floats:
         """Score rows of raw values, with columns in the order of `features`.
 
@@ -67,8 +68,7 @@ class OneClassModel(ModelFile):
         if rows.ndim != 2 or rows.shape[1] != len(self.features):
             raise ValueError(f"expected rows of ({', '.join(self.features)}), not the shape {rows.shape}")
         distance_from_support, mean, scale = self._arrays
-        with np.errstate(over="ignore"):
-            distance = distance_from_support((rows - mean) / scale)
+        distance = distance_from_support((rows - mean) / scale)
         return score_distance(distance, self.least_distance, self.boundary_distance)
 
     @cached_property

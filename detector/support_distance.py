@@ -46,21 +46,23 @@ class SupportDistance:
     def __call__(self, rows: Floats) -> Floats:
         points = np.rint(rows * self._steps_a_unit)
         log_density = np.log(self._density(points))
-        far = (~(log_density >= _LEAST_LOG_DENSITY)).nonzero()[0]
-        for start in range(0, len(far), self._block_rows):
-            block = far[start : start + self._block_rows]
-            log_density[block] = self._log_density_from_afar(points[block])
+        is_near = log_density >= _LEAST_LOG_DENSITY
+        if np.count_nonzero(is_near) < len(points):
+            far = np.flatnonzero(~is_near)
+            for start in range(0, len(far), self._block_rows):
+                block = far[start : start + self._block_rows]
+                log_density[block] = self._log_density_from_afar(points[block])
         distance: Floats = np.sqrt(np.maximum(log_density / -self._gamma, 0.0))
         return distance
 
     def _density(self, points: Floats) -> Floats:
+        if len(points) > self._block_rows:
+            starts = range(0, len(points), self._block_rows)
+            return np.concatenate([self._density(points[at : at + self._block_rows]) for at in starts])
         lifted = np.empty((len(points), points.shape[1] + 2))
-        lifted[:, :-2], lifted[:, -2], lifted[:, -1] = points, np.einsum("ij,ij->i", points, points), 1.0
-        density = np.empty(len(points))
-        for start in range(0, len(points), self._block_rows):
-            block = slice(start, start + self._block_rows)
-            terms = (lifted[block] @ self._exponents).astype(np.float32)
-            density[block] = np.einsum("ij->i", np.exp(terms, out=terms))  # thrice as fast as `sum`
+        lifted[:, :-2], lifted[:, -2], lifted[:, -1] = points, np.vecdot(points, points), 1.0
+        terms = (lifted @ self._exponents).astype(np.float32)
+        density: Floats = np.einsum("ij->i", np.exp(terms, out=terms)).astype(float)  # thrice `sum`'s speed
         return density
 
     def _log_density_from_afar(self, points: Floats) -> Floats:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from math import sqrt
+from typing import Final
 
-WINDOW = 60.0  # s over which a change is measured
-SPACING = 5.0  # s between kept points, so a node that reads every second needs no more state
-LONGEST_GAP = 20 * 60.0  # s; after three missed readings of the slowest node, the past says nothing
+WINDOW: Final = 60.0  # s over which a change is measured
+SPACING: Final = 5.0  # s between kept points, so a node that reads every second needs no more state
+LONGEST_GAP: Final = 20 * 60.0  # s; after three missed readings of the slowest node, the past says nothing
 
 
 @dataclass(slots=True)
@@ -14,9 +15,9 @@ class RecentChange:
 
     >>> temperature = RecentChange()
     >>> for step, value in enumerate([20, 20, 20, 85, 20, 20, 26, 27]):
-    ...     temperature.add(step * 5, value)
+    ...     temperature.add(step * 5, float(value))
     >>> temperature.level, temperature.change
-    (26, 6)
+    (26.0, 6.0)
     """
 
     level: float | None = None

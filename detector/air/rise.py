@@ -5,18 +5,18 @@ More is worse here: for a gas that is bad when it falls, give the negatives.
 
 from dataclasses import dataclass, field
 from itertools import pairwise
-from math import inf, sqrt
+from math import fsum, inf, sqrt
 from statistics import fmean, linear_regression
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
-SPACING = 10.0  # s over which a fast head's readings are averaged into one point
+SPACING: Final = 10.0  # s over which a fast head's readings are averaged into one point
 # s. The first outlasts a lorry's exhaust and a sensor's response. The second finds a rise in more noise.
-WINDOWS = (120.0, 300.0)
-PARTS = 4  # a window is judged by the means of its parts, whose errors are nearly independent
-STUDENT_T = 2.92  # one-sided 95% for PARTS - 2 degrees of freedom
-EVEN = 0.5  # the least share of the whole slope between any two parts; a step or a puff has less
-CALM = 0.05  # the share of the way to the level within which the air counts as steady
-LONGEST_GAP = 330.0  # s between readings; after more, the past says nothing
+WINDOWS: Final[tuple[float, ...]] = (120.0, 300.0)
+PARTS: Final = 4  # a window is judged by the means of its parts, whose errors are nearly independent
+STUDENT_T: Final = 2.92  # one-sided 95% for PARTS - 2 degrees of freedom
+EVEN: Final = 0.5  # the least share of the whole slope between any two parts; a step or a puff has less
+CALM: Final = 0.05  # the share of the way to the level within which the air counts as steady
+LONGEST_GAP: Final = 330.0  # s between readings; after more, the past says nothing
 
 Point = tuple[float, float]  # a time and a value
 
@@ -71,8 +71,13 @@ class Rise:
 
     def forecast(self, horizon: float) -> Forecast | None:
         """None unless the level is within twice `horizon` seconds. Only one within `horizon` is sure."""
-        found = filter(None, (self._fit(window, horizon) for window in WINDOWS))
-        return max(found, key=lambda each: each.is_sure, default=None)
+        unsure = None
+        for window in WINDOWS:
+            found = self._fit(window, horizon)
+            if found and found.is_sure:
+                return found
+            unsure = unsure or found
+        return unsure
 
     def _stand_at(self, value: float) -> None:
         band = max(CALM * (self.level - value), self.least / 4)
@@ -89,7 +94,7 @@ class Rise:
         pending.clear()
         if (longest := self._last(WINDOWS[-1])) is not None:
             points[:] = longest
-            first, *_, last = (mean for _, mean in _parts(longest))
+            first, last = _part(longest, 0)[1], _part(longest, PARTS - 1)[1]
             if abs(last - first) < (self.high - self.low) / 4 and abs(value - last) < self.high - self.steady:
                 self._stand_at(last)
         return True
@@ -106,7 +111,7 @@ class Rise:
         points = self._last(window)
         if points is None or points[-1][1] - points[0][1] < self.least:
             return None
-        parts = _parts(points)
+        parts = [_part(points, number) for number in range(PARTS)]
         times, means = zip(*parts, strict=True)
         rate, start = linear_regression(times, means)
         left = max(0.0, self.level - points[-1][1])
@@ -125,13 +130,12 @@ class Rise:
 
 
 def _mean(points: list[Point]) -> Point:
-    times, values = zip(*points, strict=True)
-    return fmean(times), fmean(values)
+    count = len(points)
+    return fsum([time for time, _ in points]) / count, fsum([value for _, value in points]) / count
 
 
-def _parts(points: list[Point]) -> list[Point]:
-    cuts = [len(points) * part // PARTS for part in range(PARTS + 1)]
-    return [_mean(points[start:end]) for start, end in pairwise(cuts)]
+def _part(points: list[Point], number: int) -> Point:
+    return _mean(points[len(points) * number // PARTS : len(points) * (number + 1) // PARTS])
 
 
 def _still_to_come(parts: list[Point], rates: list[float]) -> float:

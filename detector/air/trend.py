@@ -1,26 +1,27 @@
 """One node's air: its changes for the one-class SVM, and whether an anomaly is under way."""
 
 from dataclasses import dataclass, field
-
-from msgspec import Struct
+from typing import Final
 
 from detector.air.recent_change import RecentChange
 
-FEATURES = ("air_temp_change", "humidity_change")
+FEATURES: Final = ("air_temp_change", "humidity_change")
 
-FAST_RISE = 5.0
+FAST_RISE: Final = 5.0
 """The default rise in °C within a minute that may be a fire: well past a fan or a whole-degree sensor."""
 
-CALM_TO_CLEAR = 5 * 60.0  # s of normal scores that end an anomaly, so its rise and its decay are one alarm
+CALM_TO_CLEAR: Final = 5 * 60.0
+"""Seconds of normal scores that end an anomaly, so that its rise and its decay are one alarm."""
 
 
-class AirChange(Struct, gc=False):
+class AirChange:
     """Every value in it has been confirmed by a second reading."""
 
-    features: tuple[float, float]
-    """The changes within a minute that `FEATURES` names, in °C and points of relative humidity."""
-    air_temp: float | None
-    clock: float
+    def __init__(self, features: tuple[float, float], air_temp: float | None, clock: float) -> None:
+        self.features = features
+        """The changes within a minute that `FEATURES` names, in °C and points of relative humidity."""
+        self.air_temp = air_temp
+        self.clock = clock
 
     @property
     def rise(self) -> float:
@@ -35,10 +36,10 @@ class AirTrend:
     >>> from detector.model_file import starter_path
     >>> from detector.one_class import THRESHOLD, OneClassModel
     >>> model, trend = OneClassModel.load(starter_path("air")), AirTrend()
-    >>> for step, air_temp in enumerate([22, 22, 22, 40, 61]):
+    >>> for step, air_temp in enumerate([22.0, 22.0, 22.0, 40.0, 61.0]):
     ...     change = trend.add_reading(step * 5, air_temp, humidity=60)
     >>> change.rise, trend.update_alarm(change, float(model.score([change.features])[0]), THRESHOLD)
-    (18, True)
+    (18.0, True)
     """
 
     air_temp: RecentChange = field(default_factory=RecentChange)

@@ -3,28 +3,29 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from math import exp
+from typing import Final
 
 from detector.heat.index import wbgt
 from detector.heat.model import HeatModel
 
-RESTING_PULSE = 70.0  # beats/min; effort runs from 0 here to 1 at the highest pulse for the wearer's age
-USUAL_AGE = 25.0  # stands in for an unknown age: about that of the people the starter was fitted to
-OLDEST_AGE = 80.0  # a mistyped age must not leave the wearer without a range of pulse
+RESTING_PULSE: Final = 70.0  # beats/min; effort runs from 0 here to 1 at the highest pulse for the age
+USUAL_AGE: Final = 25.0  # stands in for an unknown age: about that of the people the starter was fitted to
+OLDEST_AGE: Final = 80.0  # a mistyped age must not leave the wearer without a range of pulse
 
-WORK_LAG = 12 * 60.0  # s; the core follows a change of effort with this time constant
-STORAGE_LAG = 60 * 60.0  # s; heat that the air will not take builds up, and leaves, more slowly
+WORK_LAG: Final = 12 * 60.0  # s; the core follows a change of effort with this time constant
+STORAGE_LAG: Final = 60 * 60.0  # s; heat that the air will not take builds up, and leaves, more slowly
 
-TEMPERATE_WBGT = 20.0  # °C; air up to here takes all the heat of work, and its hindrance is 0
-HOT_WBGT = 30.0  # °C; past the limits for most work: a hindrance of 1
-MOST_HINDRANCE = 2.0  # at a WBGT of 40 °C no heat leaves the body, so hotter air hinders no more
-USUAL_HUMIDITY = 80.0  # %; stands in for an unknown humidity, since tunnels are damp
-AIR_KEPT = 60 * 60.0  # s; the last known air stands this long, so a dead node does not cool a wearer
+TEMPERATE_WBGT: Final = 20.0  # °C; air up to here takes all the heat of work, and its hindrance is 0
+HOT_WBGT: Final = 30.0  # °C; past the limits for most work: a hindrance of 1
+MOST_HINDRANCE: Final = 2.0  # at a WBGT of 40 °C no heat leaves the body, so hotter air hinders no more
+USUAL_HUMIDITY: Final = 80.0  # %; stands in for an unknown humidity, since tunnels are damp
+AIR_KEPT: Final = 60 * 60.0  # s; the last known air stands this long, so a dead node does not cool a wearer
 
-LONGEST_CREDIT = 120.0  # s; one pulse reading speaks for no more time than this
-LONGEST_DROPOUT = 10 * 60.0  # s; loads hold through a gap this long, and any more of it counts as rest
+LONGEST_CREDIT: Final = 120.0  # s; one pulse reading speaks for no more time than this
+LONGEST_DROPOUT: Final = 10 * 60.0  # s; loads hold through a gap this long, and any more of it counts as rest
 
-TEMPERATE_ALLOWANCE = 0.1  # °C added to the warning limit in temperate air, where the core levels off
-HYSTERESIS = 0.2  # °C; a level ends this far under its limit
+TEMPERATE_ALLOWANCE: Final = 0.1  # °C added to the warning limit in temperate air, where the core levels off
+HYSTERESIS: Final = 0.2  # °C; a level ends this far under its limit
 
 
 class StrainLevel(IntEnum):
@@ -95,7 +96,7 @@ class HeatStrain:
 
     def update_level(self, core_temp: float, warning: float, critical: float) -> StrainLevel:
         """The level of an estimate from `update`, against the site's limits in °C."""
-        if not self.level and core_temp < warning and core_temp < critical:
+        if self.level is StrainLevel.NORMAL and core_temp < warning and core_temp < critical:
             return self.level
         if self.hindrance < 1:
             warning += TEMPERATE_ALLOWANCE * (1 - self.hindrance)

@@ -1,25 +1,26 @@
 """Persistence and hysteresis: from a stream of scores to an alarm that stands or does not."""
 
 from dataclasses import dataclass
+from typing import Final
 
 from detector.wearer.observation import FEATURE_UNITS, Observation, Reason
 
-RAISE_SECONDS = 150.0
+RAISE_SECONDS: Final = 150.0
 """Abnormal time that raises the alarm. It outlasts a fright and most artefacts, yet is under 3 minutes."""
 
-BOUT_SECONDS = 450.0
+BOUT_SECONDS: Final = 450.0
 """The same for a pulse that looks like unseen work. Most errands and climbs are over sooner."""
 
-CLEAR_SECONDS = 120.0
+CLEAR_SECONDS: Final = 120.0
 """Plainly normal time that clears it."""
 
-CLEAR_SHARE = 0.9
+CLEAR_SHARE: Final = 0.9
 """A score is plainly normal under this share of the threshold (0.70 of 0.78)."""
 
-READING_SECONDS = 60.0
+READING_SECONDS: Final = 60.0
 """The most that one reading counts for, so that it takes three to raise an alarm."""
 
-PATIENCE_SECONDS = 1800.0
+PATIENCE_SECONDS: Final = 1800.0
 """Time enough for someone to have checked on the wearer. After it, an alarm may be let go."""
 
 

@@ -7,56 +7,57 @@ while its first `MINUTES_KEPT` minutes gather is it the median itself.
 
 from dataclasses import dataclass, field
 from statistics import median
+from typing import Final
 
-MINUTES_KEPT = 15
+MINUTES_KEPT: Final = 15
 """Enough for a median to ignore a wrist sensor's artefacts, which last up to four minutes."""
 
-FEW_MINUTES = 5
+FEW_MINUTES: Final = 5
 """The least that says anything about a wearer."""
 
-PULSE_FLOOR = 45.0
-PULSE_CEILING = 110.0
+PULSE_FLOOR: Final = 45.0
+PULSE_CEILING: Final = 110.0
 """No usual pulse lies outside these. Even under stress, a healthy resting pulse does not stay higher."""
 
-PULSE_DRIFT = 0.2
+PULSE_DRIFT: Final = 0.2
 """Beats/min a minute. Meals, warmth and the time of day move a resting pulse by about ten in an hour."""
 
-PULSE_STEP = 1.0
+PULSE_STEP: Final = 1.0
 """Beats/min a minute by which the baseline comes down towards `CALM_PULSE`, or is put right."""
 
-UNSEEN_WORK_CEILING = 130.0
+UNSEEN_WORK_CEILING: Final = 130.0
 """The ceiling for a tag that reports no motion, whose baseline must take in steady work too."""
 
-CALM_PULSE = 60.0
+CALM_PULSE: Final = 60.0
 """A fall counts from here at most: a pulse that comes down to an ordinary resting one is no collapse."""
 
-FALL_WEIGHT = 2.5
+FALL_WEIGHT: Final = 2.5
 """A pulse has far less room to fall than to rise."""
 
-STEADY_WANDER = 6.0
+STEADY_WANDER: Final = 6.0
 """Beats/min from one minute to the next. A pulse that wanders more is judged that much less keenly."""
 
-MAX_NOISE = 2.0
+MAX_NOISE: Final = 2.0
 """However poor the signal, a rise counts at least half."""
 
-SKIN_FLOOR = 30.0
-SKIN_CEILING = 36.0
+SKIN_FLOOR: Final = 30.0
+SKIN_CEILING: Final = 36.0
 """A cold wrist that warms to the floor is ordinary. Skin stays over the ceiling only if the core is hot."""
 
-ORDINARY_SKIN = 37.3
+ORDINARY_SKIN: Final = 37.3
 """Up to here skin may be healthy, so an old alarm about it can be let go."""
 
-WARM_SKIN = 34.0
+WARM_SKIN: Final = 34.0
 """Below this, opening blood vessels explain a drift. Above it they are open already."""
 
-SKIN_STEP = 0.05
-WARM_SKIN_RISE = 0.01
+SKIN_STEP: Final = 0.05
+WARM_SKIN_RISE: Final = 0.01
 """°C a minute: the step in general, and the rise of a resting wearer's warm skin."""
 
-SKIN_PER_AIR = 0.3
+SKIN_PER_AIR: Final = 0.3
 """°C by which skin follows each °C of warmer air."""
 
-AIR_MINUTES = 60
+AIR_MINUTES: Final = 60
 """Warmer air is allowed for over about this long, while the skin's baseline catches up."""
 
 

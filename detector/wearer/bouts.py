@@ -1,14 +1,15 @@
 """How high a wearer's pulse goes in the bouts of work that their tag cannot see."""
 
 from dataclasses import dataclass
+from typing import Final
 
 from detector.wearer.baseline import UNSEEN_WORK_CEILING
 from detector.wearer.walk import MOST_LIFT
 
-NEAR = 10.0
+NEAR: Final = 10.0
 """Beats/min within which two pulses are about the same."""
 
-FADE = 0.02
+FADE: Final = 0.02
 """Beats/min a minute, so that a bout is forgotten in two or three shifts."""
 
 

@@ -1,20 +1,21 @@
 """Signal quality: one sensor's values without their spikes, and the signs that it is broken."""
 
 from dataclasses import dataclass
+from typing import Final
 
-FRESH_SECONDS = 90.0
+FRESH_SECONDS: Final = 90.0
 """How long a value speaks for its sensor: the slowest supported rate, a minute, and some jitter."""
 
-DESPIKE_SECONDS = 15.0
+DESPIKE_SECONDS: Final = 15.0
 """Readings further apart are taken as they come, since waiting for a second opinion would cost too long."""
 
-JUMP_MEMORY = 20
+JUMP_MEMORY: Final = 20
 """The share of jumps is averaged over about this many readings."""
 
-ERRATIC_SHARE = 0.4
+ERRATIC_SHARE: Final = 0.4
 """Noise across a sensor's range jumps at over half its readings; a person does at hardly any."""
 
-CALM_SHARE = 0.1
+CALM_SHARE: Final = 0.1
 """An erratic sensor is trusted again under this share, so that the verdict does not chatter."""
 
 
@@ -28,10 +29,9 @@ class SignalLimits:
     """Repeat one value for this long."""
 
 
-PULSE = SignalLimits(jump=40.0, stuck_seconds=900.0)
-SKIN = SignalLimits(
-    jump=3.0, stuck_seconds=3600.0
-)  # steady skin can rest long on one step of a coarse sensor
+PULSE: Final = SignalLimits(jump=40.0, stuck_seconds=900.0)
+SKIN: Final = SignalLimits(jump=3.0, stuck_seconds=3600.0)
+"""Steady skin can rest long on one step of a coarse sensor."""
 
 
 @dataclass(slots=True)

@@ -5,20 +5,21 @@ grams of plastic, so "not worn" needs that cooling to have been seen. In doubt, 
 """
 
 from dataclasses import dataclass
+from typing import Final
 
 from detector.wearer.channel import FRESH_SECONDS
 
-STILL_SECONDS = 120.0
+STILL_SECONDS: Final = 120.0
 """A tag that was put down has shown neither a pulse nor motion for this long."""
 
-COOLING_SECONDS = 600.0
-COOLING_DROP = 4.0
+COOLING_SECONDS: Final = 600.0
+COOLING_DROP: Final = 4.0
 """A bare tag loses 4 °C, and half its lead over the air, within ten minutes. A limb takes far longer."""
 
-ROOM_TEMPERATURE = 25.0
+ROOM_TEMPERATURE: Final = 25.0
 """A tag that has never shown a pulse and is no warmer than this has yet to be put on."""
 
-WARMING_RISE = 3.0
+WARMING_RISE: Final = 3.0
 """°C. A tag that warms by this much is on a wrist again, even if it finds no pulse."""
 
 

@@ -1,20 +1,21 @@
 """Effort: how much of a raised pulse and a warm skin the wearer's movement explains."""
 
 from dataclasses import dataclass
+from typing import Final
 
 from detector.wearer.channel import FRESH_SECONDS
 
-MOVING_G = 0.015
+MOVING_G: Final = 0.015
 """A resting wrist stays under about 0.01 g. One that grips a tool or a handlebar shows little more."""
 
-ACTIVITY_SECONDS = 180.0
+ACTIVITY_SECONDS: Final = 180.0
 """The share of time in motion is averaged over about this long."""
 
-FIDGETING_SHARE = 0.4
-WORKING_SHARE = 0.7
+FIDGETING_SHARE: Final = 0.4
+WORKING_SHARE: Final = 0.7
 """Seated people move in bursts and working people without pause. Effort grows from 0 to 1 between these."""
 
-RECOVERY_SECONDS = 600.0
+RECOVERY_SECONDS: Final = 600.0
 """A pulse takes about this long to come down after long work, and less after a short bout."""
 
 

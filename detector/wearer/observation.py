@@ -1,13 +1,12 @@
 """What the tracker makes of one reading."""
 
 from enum import StrEnum
+from typing import Final
 
-from msgspec import Struct
-
-FEATURES = ("pulse_departure", "skin_rise")
+FEATURES: Final = ("pulse_departure", "skin_rise")
 """Beats/min and °C from the wearer's usual, less what effort, the air and a noisy signal explain."""
 
-FEATURE_UNITS = (10.0, 0.7)
+FEATURE_UNITS: Final[tuple[float, ...]] = (10.0, 0.7)
 """The departures that count as equally unusual: about a resting person's ordinary wander in each."""
 
 
@@ -28,18 +27,29 @@ class SignalFault(StrEnum):
     SKIN_STUCK = "the skin sensor is stuck on one value"
 
 
-class Observation(Struct, gc=False):
+class Observation:
     """Everything that `Wearer.update_alarm` and the fixed limits need to know about one reading."""
 
-    features: tuple[float, float] | None
-    """The row to score, in the order of `FEATURES`; None when there is nothing to score."""
-    worn: bool
-    pulse: float | None
-    """Despiked; None if this reading has no pulse or the sensor is erratic. Likewise `skin`."""
-    skin: float | None
-    trouble: SignalFault | None
-    clock: float
-    """Seconds for which this wearer has been followed. Unlike a reading's time, it never jumps."""
-    pulse_known: bool
-    """Whether `features` rests on a recent, trusted pulse. Likewise `skin_known`."""
-    skin_known: bool
+    def __init__(
+        self,
+        features: tuple[float, float] | None,
+        worn: bool,
+        pulse: float | None,
+        skin: float | None,
+        trouble: SignalFault | None,
+        clock: float,
+        pulse_known: bool,
+        skin_known: bool,
+    ) -> None:
+        self.features = features
+        """The row to score, in the order of `FEATURES`; None when there is nothing to score."""
+        self.worn = worn
+        self.pulse = pulse
+        """Despiked; None if this reading has no pulse or the sensor is erratic. Likewise `skin`."""
+        self.skin = skin
+        self.trouble = trouble
+        self.clock = clock
+        """Seconds for which this wearer has been followed. Unlike a reading's time, it never jumps."""
+        self.pulse_known = pulse_known
+        """Whether `features` rests on a recent, trusted pulse. Likewise `skin_known`."""
+        self.skin_known = skin_known

@@ -1,6 +1,7 @@
 """The tracker of one wearer: readings in, feature rows out; scores in, an alarm out."""
 
 from dataclasses import dataclass, field
+from typing import Final
 
 from detector.wearer.alarm import Alarm
 from detector.wearer.baseline import (
@@ -20,24 +21,25 @@ from detector.wearer.effort import Effort
 from detector.wearer.observation import Observation, Reason, SignalFault
 from detector.wearer.walk import Walk
 
-MINUTE = 60.0
+MINUTE: Final = 60.0
 
-SETTLING_SECONDS = 120.0
+SETTLING_SECONDS: Final = 120.0
 """A tag that was just put on is still finding the pulse and warming, so only fixed limits apply."""
 
-NEW_SHIFT_SECONDS = 3600.0
+NEW_SHIFT_SECONDS: Final = 3600.0
 """After a gap this long, the tag is taken to have been put on afresh."""
 
-EFFORT_EXPLAINS = 0.75
+EFFORT_EXPLAINS: Final = 0.75
 """The share of a rise that full effort explains. The rest keeps an extreme pulse abnormal even at work."""
 
-WORKING_EFFORT = 0.5
+WORKING_EFFORT: Final = 0.5
 """From this effort on the wearer is working, and their pulse says nothing about their resting one."""
 
-RESTED = 0.02
+RESTED: Final = 0.02
 """Fatigue stays under this until the wearer has worked for some three minutes."""
 
-LEAST_WELL_PULSE, MOST_WELL_PULSE = 45.0, 150.0
+LEAST_WELL_PULSE: Final = 45.0
+MOST_WELL_PULSE: Final = 150.0
 """A pulse that vanishes from outside this range may have failed, so the tag is never taken to be off."""
 
 

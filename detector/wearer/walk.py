@@ -1,25 +1,28 @@
 """Effort as a changing position shows it, for a tag that reports no motion."""
 
 from dataclasses import dataclass
+from typing import Final
 
 from detector.wearer.channel import FRESH_SECONDS
 
-LEG_SECONDS = 20.0
+LEG_SECONDS: Final = 20.0
 """Positions are averaged over this long, in which a walker gets further than their noise."""
 
-SLOWEST, FASTEST = 0.5, 2.2
+SLOWEST: Final = 0.5
+FASTEST: Final = 2.2
 """m/s on foot. Slower is a drifting position, and faster is a vehicle or a leap."""
 
-LEGS = 3
+LEGS: Final = 3
 """Legs in a row, one way, that make a walk. A hop to another access point shows in two at most."""
 
-RISE_SECONDS = 240.0
+RISE_SECONDS: Final = 240.0
 """A pulse has settled this long after setting off. A later rise has another cause, as a passenger's has."""
 
-MOST_LIFT = 40.0
+MOST_LIFT: Final = 40.0
 """Beats/min that walking can add, in boots and up a ramp."""
 
-LIFT_RISE, LIFT_FALL = 0.5, 0.2
+LIFT_RISE: Final = 0.5
+LIFT_FALL: Final = 0.2
 """Beats/min a second. A pulse comes down more slowly than it rises."""
 
 

@@ -253,6 +253,10 @@ def eventful_day():
     ]
 
 
+def observed(shift):
+    return [seen.__getstate__() for seen in shift.seen]
+
+
 def restored(wearer):
     adapter = TypeAdapter(Wearer)
     return adapter.validate_json(adapter.dump_json(wearer))
@@ -262,7 +266,7 @@ def restored(wearer):
 def test_batches_change_nothing(batch):
     singly, batched = Shift(batch=1), Shift(batch=batch)
     assert singly.feed(eventful_day()) == batched.feed(eventful_day())
-    assert (singly.seen, singly.wearer) == (batched.seen, batched.wearer)
+    assert (observed(singly), singly.wearer) == (observed(batched), batched.wearer)
     assert any(singly.alarms)
 
 
@@ -273,7 +277,7 @@ def test_a_small_snapshot_restores_everything():
         restarted.feed(rows[start : start + 25])
         restarted.wearer = restored(restarted.wearer)
         assert len(TypeAdapter(Wearer).dump_json(restarted.wearer)) < 2000
-    assert (restarted.seen, restarted.alarms) == (unbroken.seen, unbroken.alarms)
+    assert (observed(restarted), restarted.alarms) == (observed(unbroken), unbroken.alarms)
 
 
 def test_a_restored_alarm_stands_until_its_cause_ends():
