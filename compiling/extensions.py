@@ -12,6 +12,7 @@ from pathlib import Path
 
 from compiling import toolchain
 from compiling.annotations import with_annotations_kept
+from compiling.constructors import with_constructors
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("detector", "firmware", "gateway", "simulators")
@@ -64,7 +65,7 @@ def _stage(sources: list[str], folder: Path) -> Path:
         shutil.copytree(ROOT / package, folder / package, ignore=shutil.ignore_patterns("__pycache__"))
     for source in sources:
         text = (folder / source).read_text(encoding="utf-8")
-        (folder / source).write_text(with_annotations_kept(text), encoding="utf-8")
+        (folder / source).write_text(with_annotations_kept(with_constructors(text)), encoding="utf-8")
     return folder
 
 

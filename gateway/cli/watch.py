@@ -92,9 +92,11 @@ class _Screen:
                 async with asyncio.timeout(SETTLE):
                     while True:
                         messages = await connection.receive()
-                        for topic, payload, _, retained in messages:
-                            self._sites.hear(topic, payload, retained, time.monotonic())
-                            self._show_events(topic, payload)
+                        for message in messages:
+                            self._sites.hear(
+                                message.topic, message.payload, message.retained, time.monotonic()
+                            )
+                            self._show_events(message.topic, message.payload)
                         connection.acknowledge(messages)
             self._show_sites(self._sites.online(time.monotonic()))
 

@@ -1,8 +1,9 @@
 """What the monitor takes in. Times are Unix seconds, to the millisecond."""
 
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, Final
 
+from mypy_extensions import mypyc_attr
 from pydantic import StringConstraints
 
 from gateway.model.chainage import Chainage
@@ -11,10 +12,10 @@ from gateway.model.updates import Fetch, Running
 from gateway.model.wording import Text
 
 # A device's `ts` is believed from 30 days behind the gateway's clock to a minute ahead of it.
-MOST_AHEAD = 60.0
-MOST_BEHIND = 30.0 * DAY
+MOST_AHEAD: Final = 60.0
+MOST_BEHIND: Final = 30.0 * DAY
 # Names are stored and repeated in every alert, so they are bounded.
-LONGEST_NAME = 128
+LONGEST_NAME: Final = 128
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME)]
 # The record keeps test gas, and a position that was overruled, under keys that no quantity can have.
 TEST_GAS, OWN_POSITION = "test.", "own.position"
@@ -32,6 +33,7 @@ def as_sent(values: dict[str, float]) -> dict[str, float]:
     return {key.rpartition(".")[2]: values[key] for key in sorted(values, key=is_set_aside)}
 
 
+@mypyc_attr(serializable=True)
 @dataclass(slots=True)
 class Reading:
     """One report from one device. `values` holds only finite numbers, and flags."""

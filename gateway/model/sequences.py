@@ -4,91 +4,15 @@ A device may restart its `seq` under the same `boot`, so a known number alone do
 In doubt a reading is doubled rather than lost.
 """
 
-from typing import NamedTuple
-from zlib import crc32
-
-from msgspec import Struct
-
-from gateway.model.ranges import Ranges, covers, insert
-from gateway.model.readings import Reading, as_sent
+from gateway.model.ranges import Ranges, covers
+from gateway.model.readings import Reading
+from gateway.model.runs import FIRST_KEPT, RESTAMPED_WITHIN, Run, date_of, is_call
 
 MOST_BOOTS = 16  # of a device. Past this the oldest is forgotten
-FIRST_KEPT = 16  # readings at the start of a run whose fingerprints are kept
-RESTAMPED_WITHIN = 5.0  # s by which a device may date the same reading differently when it sends it again
 RESENT_WITHIN = 120.0  # s of readings, at most, that are stored and yet unconfirmed when a link fails
 MOST_LATE_REPEATS = 2  # of one number from before a restart
 
 Boot = tuple[str, int]  # a device, and one of its starts
-
-
-class Fingerprint(NamedTuple):
-    seq: int
-    date: float
-    checksum: int
-
-
-class Stall(NamedTuple):
-    """Known numbers that have been coming in order, all with one date."""
-
-    date: float
-    seq: int  # the last of them
-    since: float  # when the first arrived
-
-
-class Run(Struct, omit_defaults=True, gc=False):
-    """One boot's numbers since its numbering last started.
-
-    An event overtakes a backlog, so the highest number alone would not do.
-    """
-
-    ranges: Ranges = []
-    calls: Ranges = []  # the numbers that held an SOS or a fall
-    span: list[float] = []  # the earliest and the latest date
-    first: dict[int, Fingerprint] = {}
-    last: Fingerprint | None = None
-    pending: Reading | None = None  # follows `last`; its fingerprint is taken only when needed
-    earlier: "Run | None" = None
-    late_repeats: dict[int, int] = {}  # how often each number has come since this run ended
-    stall: Stall | None = None
-
-    def note(self, seq: int, reading: Reading) -> bool:
-        """Says whether the number is new."""
-        if not insert(self.ranges, seq):
-            return False
-        dates = [*self.span, _date(reading)]
-        self.span, self.pending = [min(dates), max(dates)], reading
-        if _is_call(reading):
-            insert(self.calls, seq)
-        if len(self.first) < FIRST_KEPT:
-            self.first[seq] = _fingerprint(reading)
-        return True
-
-    def settle(self) -> None:
-        """Bring `last` up to date."""
-        if self.pending:
-            self.last, self.pending = _fingerprint(self.pending), None
-
-    def kept(self, seq: int) -> Fingerprint | None:
-        self.settle()
-        return self.last if self.last and self.last.seq == seq else self.first.get(seq)
-
-    def differs(self, seq: int, reading: Reading) -> bool:
-        """Whether this known number is seen to have held something else."""
-        if _is_call(reading) and not covers(self.calls, seq):
-            return True
-        kept = self.kept(seq)
-        return kept is not None and kept.checksum != _checksum(reading)
-
-    def has_stalled(self, seq: int, reading: Reading) -> bool:
-        """Note a known number. Repeats of one moment come together, so a trickle is from a stopped clock."""
-        date, last = _date(reading), self.stall
-        goes_on = last and last.date == date and last.seq < seq
-        self.stall = Stall(date, seq, last.since if last and goes_on else reading.arrived)
-        return reading.arrived - self.stall.since > RESTAMPED_WITHIN
-
-    def is_dated_after(self, earlier: "Run") -> bool:
-        """Not so if the device's clock is frozen, or restarted with its numbering."""
-        return bool(earlier.span) and earlier.span[1] < self.span[0]
 
 
 class Sequences:
@@ -119,7 +43,7 @@ class Sequences:
             run = self.boots[reading.device][boot]
         except KeyError:
             return self._start(reading.device, boot).note(seq, reading)
-        # The usual case is `Run.note`, `_date` and `_is_call` written out, since calls would double its cost.
+        # The usual case is `Run.note`, `date_of` and `is_call` written out, since calls double its cost.
         newest, span, values = run.ranges[-1], run.span, reading.values
         if seq == newest[1] + 1 and len(run.first) == FIRST_KEPT:
             date = (reading.stamped and reading.ts) or reading.time
@@ -157,7 +81,7 @@ class Sequences:
 
 def _is_from_before(run: Run, earlier: Run, seq: int, reading: Reading) -> bool:
     """Whether a reading was taken before the restart that began `run`. Only its `ts` can show that."""
-    date, following = _date(reading), run.ranges[-1][1] + 1
+    date, following = date_of(reading), run.ranges[-1][1] + 1
     if not (reading.stamped and run.is_dated_after(earlier) and earlier.span[0] <= date < run.span[0]):
         return False
     if not covers(earlier.ranges, seq):
@@ -186,7 +110,7 @@ def _is_too_recent(run: Run, seq: int, reading: Reading) -> bool:
     """Whether it is dated later than a reading with this number can be."""
     if not (run.span and _has_date(reading)):
         return False
-    date, latest, kept = _date(reading), run.span[1], run.kept(seq)
+    date, latest, kept = date_of(reading), run.span[1], run.kept(seq)
     if run.last and seq < run.last.seq and date > run.last.date + RESTAMPED_WITHIN:
         return True  # though the clock may have been later still, before it was set back
     return date > (kept.date if kept else latest) + RESTAMPED_WITHIN and date > latest - RESTAMPED_WITHIN
@@ -197,7 +121,7 @@ def _may_be_left_over(run: Run, seq: int, reading: Reading) -> bool:
     run.settle()
     if not (run.earlier and run.last and seq > run.last.seq):
         return False
-    return not (reading.stamped and run.is_dated_after(run.earlier) and _date(reading) <= run.span[1])
+    return not (reading.stamped and run.is_dated_after(run.earlier) and date_of(reading) <= run.span[1])
 
 
 def _may_start_again(run: Run, seq: int, reading: Reading) -> bool:
@@ -206,7 +130,7 @@ def _may_start_again(run: Run, seq: int, reading: Reading) -> bool:
         return False
     if seq > run.ranges[0][0] + 1:  # the lowest number may be an empty greeting
         return reading.live and not run.kept(seq) and _is_no_resend(run, seq, reading)
-    if seq <= 1 and _is_call(reading) and not reading.stamped and reading.time == reading.arrived:
+    if seq <= 1 and is_call(reading) and not reading.stamped and reading.time == reading.arrived:
         # A button that restarts for each press sends the very same message.
         return not reading.retained and reading.time > run.span[1] + RESTAMPED_WITHIN
     has_clock = _has_date(reading) and run.span and run.span[0] < run.span[1]
@@ -222,29 +146,10 @@ def _is_no_resend(run: Run, seq: int, reading: Reading) -> bool:
     (earliest, latest), lowest, highest = run.span, run.ranges[0][0], run.ranges[-1][1]
     if not _has_date(reading):  # it was confirmed long ago
         return (latest - earliest) * (highest - seq) > RESENT_WITHIN * (highest - lowest)
-    date = _date(reading)  # if it is the latest of all, and yet old, the clock has stopped
+    date = date_of(reading)  # if it is the latest of all, and yet old, the clock has stopped
     return date == latest and highest - seq > FIRST_KEPT and reading.arrived - date > RESTAMPED_WITHIN
-
-
-def _date(reading: Reading) -> float:
-    """The monitor may move `time`, but never `ts`."""
-    return (reading.stamped and reading.ts) or reading.time
 
 
 def _has_date(reading: Reading) -> bool:
     """By `ts`, or by an `age_ms` that has not waited in the broker's queue."""
     return reading.stamped or (reading.live and reading.time != reading.arrived)
-
-
-def _is_call(reading: Reading) -> bool:
-    return bool(reading.values.get("sos") or reading.values.get("fall"))
-
-
-def _checksum(reading: Reading) -> int:
-    """The same for a reading and for its row in the record, where true is 1.0 and -0.0 is 0.0."""
-    values = as_sent(reading.values)
-    return crc32(repr(sorted([(key, value + 0.0) for key, value in values.items()])).encode())
-
-
-def _fingerprint(reading: Reading) -> Fingerprint:
-    return Fingerprint(reading.seq or 0, _date(reading), _checksum(reading))

@@ -219,10 +219,12 @@ class Connection:
     def _take_receipts(self) -> None:
         receipts, self._wire.receipts = self._wire.receipts, []
         self._has_traffic |= bool(receipts)
-        for packet_id, reason in receipts:
-            topic, done = self._in_flight.pop(packet_id, (b"", None))
-            if reason >= FIRST_FAILURE:
-                self._warn_once(f"The broker refuses a message (reason {reason:#x}); check its ACL", topic)
+        for receipt in receipts:
+            topic, done = self._in_flight.pop(receipt.packet_id, (b"", None))
+            if receipt.reason >= FIRST_FAILURE:
+                self._warn_once(
+                    f"The broker refuses a message (reason {receipt.reason:#x}); check its ACL", topic
+                )
             elif done:
                 done()
 

@@ -3,24 +3,32 @@
 paho builds a lock and a property table for each, which costs more than all else that is done with it.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Final, NamedTuple
 
-PUBLISH, PUBACK = 3, 4
-PUBLISH_AT_QOS_1 = 0x32  # its lowest bit asks the broker to retain
-PUBACK_HEADER = b"\x40\x02"
-NO_PROPERTIES = b"\x00"
+from mypy_extensions import mypyc_attr
+
+PUBLISH: Final = 3
+PUBACK: Final = 4
+PUBLISH_AT_QOS_1: Final = 0x32  # its lowest bit asks the broker to retain
+PUBACK_HEADER: Final = b"\x40\x02"
+NO_PROPERTIES: Final = b"\x00"
 LONGEST_HEADER = 5  # bytes: the kind of packet, and its length
 FIRST_FAILURE = 0x80  # of MQTT 5's reason codes
 
 
-class MqttMessage(NamedTuple):
+@mypyc_attr(serializable=True)
+@dataclass(slots=True)
+class MqttMessage:
     topic: str
     payload: bytes
     packet_id: bytes  # empty at QoS 0
     retained: bool
 
 
-class PublishReceipt(NamedTuple):
+@mypyc_attr(serializable=True)
+@dataclass(slots=True)
+class PublishReceipt:
     """The broker's answer to a message of ours."""
 
     packet_id: int
@@ -86,6 +94,10 @@ def publish_packet(topic: bytes, payload: bytes, packet_id: int, retain: bool, m
 
 def acknowledgements(messages: list[MqttMessage]) -> bytes:
     return b"".join([PUBACK_HEADER + message.packet_id for message in messages if message.packet_id])
+
+
+def payload_bytes(messages: list[MqttMessage]) -> int:
+    return sum([len(message.payload) for message in messages])
 
 
 def read_length(data: bytes, start: int) -> tuple[int, int]:

@@ -2,13 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import NoReturn
 
 from gateway.connectors.native.admission import Admission
 from gateway.connectors.native.confirmations import Confirmations
-from gateway.connectors.native.messages import Intake
+from gateway.connectors.native.messages import SLICE, Intake
 from gateway.connectors.native.payloads import LARGEST_PAYLOAD
 from gateway.connectors.native.publisher import Publisher
 from gateway.model.address import Address
@@ -16,20 +16,21 @@ from gateway.model.clocks import Clocks, Link
 from gateway.model.readings import Item, Reading
 from gateway.model.sequences import Boot
 from gateway.model.tally import Tally
+from gateway.model.tasks import TURNS_FOR_AN_EMERGENCY, give_way
 from gateway.model.topics import Topics
 from gateway.mqtt.connection import Connection, Session, stay_connected
-from gateway.mqtt.packets import MqttMessage
+from gateway.mqtt.packets import MqttMessage, payload_bytes
 from gateway.service.judging import Judge
 from gateway.store.recorder import Recorder
 
 BATCH_EVERY = 0.25  # s; fewer, larger commits cost far less processor time and disk wear
 # Under MQTT 3.1.1 a broker sends only some 20 unacknowledged messages, so a long wait would throttle it.
 BATCH_EVERY_WITHOUT_MQTT5 = 0.002  # s
-TURNS_FOR_AN_EMERGENCY = 3  # of the event loop between slices: to notice one, to read it, and to alert
 BACKLOG = 100_000  # bytes of payload in one take, from which the next follows without a pause
 BACKLOG_UNREAD = (
     20_000  # bytes that arrived while a take was judged, from which the next also follows at once
 )
+BACKLOG_SLICE = 512  # readings. Each slice has a fixed cost, which would slow the catching up
 KEPT_OF_A_PACKET = LARGEST_PAYLOAD + 200_000  # bytes, which show a payload too large whatever its topic
 
 Note = Callable[[Sequence[Item]], None]
@@ -85,7 +86,10 @@ class Links:
         with self._publisher.using(connection), self._clocks.listening(Link.EVENTS):
             await connection.subscribe(*intake.topics())
             while True:
-                await self._take(connection, await connection.receive(), intake, self._hurry_confirmations)
+                messages = await connection.receive()
+                await self._take(
+                    connection, messages, intake, SLICE, _let_loop_turn, self._hurry_confirmations
+                )
 
     async def _take_readings(self, connection: Connection) -> NoReturn:
         intake = self._new_intake(Link.READINGS)
@@ -95,10 +99,13 @@ class Links:
         with self._clocks.listening(Link.READINGS):
             while True:
                 messages, began = await connection.receive(), time.monotonic()
-                await self._take(connection, messages, intake)
+                is_behind = payload_bytes(messages) >= BACKLOG
+                await give_way()
+                await self._take(
+                    connection, messages, intake, BACKLOG_SLICE if is_behind else SLICE, give_way
+                )
                 await self._recorder.room()
-                size = sum([len(message.payload) for message in messages])
-                if size < BACKLOG and connection.unread_bytes < BACKLOG_UNREAD:
+                if not is_behind and connection.unread_bytes < BACKLOG_UNREAD:
                     connection.rest()
                     await asyncio.sleep(began + period - time.monotonic())
 
@@ -110,13 +117,14 @@ class Links:
         connection: Connection,
         messages: list[MqttMessage],
         intake: Intake,
+        size: int,
+        between_slices: Callable[[], Awaitable[None]],
         note: Note | None = None,
     ) -> None:
         intake.follow(self._judge.settings, self._judge.models)
-        for items in intake.slices(messages):
+        for items in intake.slices(messages, size):
             await self.hand_in(items, note)
-            for _ in range(TURNS_FOR_AN_EMERGENCY):
-                await asyncio.sleep(0)
+            await between_slices()
             intake.follow(self._judge.settings, self._judge.models)
         self._recorder.commit(partial(connection.acknowledge, messages))
         if self._clocks.is_healthy and not self.is_stopping:
@@ -126,3 +134,9 @@ class Links:
         for item in items:
             if isinstance(item, Reading):
                 self._confirmations.hurry(item)
+
+
+async def _let_loop_turn() -> None:
+    """Unlike `give_way`, it queues behind no other work."""
+    for _ in range(TURNS_FOR_AN_EMERGENCY):
+        await asyncio.sleep(0)

@@ -6,7 +6,8 @@ import msgspec
 
 from gateway.model.ranges import Ranges
 from gateway.model.readings import Reading
-from gateway.model.sequences import Run, Sequences
+from gateway.model.runs import Run
+from gateway.model.sequences import Sequences
 from gateway.store.cursors import read_cursor, write_cursor
 from gateway.store.schema import last_reading, quantity_columns, transaction
 

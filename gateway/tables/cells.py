@@ -10,7 +10,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from math import floor
-from typing import TypeVar
+from typing import Final, TypeVar
 
 from gateway.model.chainage import Chainage
 from gateway.model.errors import cause_of
@@ -24,7 +24,7 @@ EMPTY = {"", "-", "--", "–", "—", "/", "na", "n/a", "#n/a", "null"}
 TRUE = {"true", "yes", "y", "on", "1", "1.0", "是"}
 FALSE = {"false", "no", "n", "off", "0", "0.0", "否"}
 YES_OR_NO = dict.fromkeys(TRUE, "yes") | dict.fromkeys(FALSE, "no")
-_UNIX_FROM = 1e8  # as Unix time this is 1973; anything less is time elapsed
+_UNIX_FROM: Final = 1e8  # as Unix time this is 1973; anything less is time elapsed
 
 
 class CellError(ValueError):

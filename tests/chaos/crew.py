@@ -82,8 +82,8 @@ class Crew:
         try:
             while True:
                 messages = await connection.receive()
-                for topic, payload, _, _ in messages:
-                    tag, message = self.tags[Topics.device_of(topic)], json.loads(payload)
+                for each in messages:
+                    tag, message = self.tags[Topics.device_of(each.topic)], json.loads(each.payload)
                     if message["type"] == "confirm" and message["boot"] == tag.boot:
                         tag.confirm(message["seq"])
                 connection.acknowledge(messages)

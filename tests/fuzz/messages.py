@@ -130,7 +130,7 @@ def packets(data):
         for piece in [b"\x20\x02\x00\x00", *_pieces(data)]:
             if wire.is_open:
                 wire.data_received(piece)
-        assert all(len(packet_id) in (0, 2) for _, _, packet_id, _ in wire.take())
+        assert all(len(message.packet_id) in (0, 2) for message in wire.take())
 
 
 @target(b"\x07" + Receive(1, 2, 0, READING).encode(True), Compact({"co": 3, "sos": 1}).encode())

@@ -14,7 +14,7 @@ async def payloads(connection, count):
     while len(got) < count:
         messages = await connection.receive()
         connection.acknowledge(messages)
-        got += [payload for _, payload, _, _ in messages]
+        got += [message.payload for message in messages]
     return got
 
 

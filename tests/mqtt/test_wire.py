@@ -3,6 +3,7 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gateway.mqtt.packets import MqttMessage
 from gateway.mqtt.wire import Wire
 
 CONNACK, PING_ANSWER = b"\x20\x02\x00\x00", b"\xd0\x00"
@@ -39,5 +40,5 @@ def test_messages_come_out_whole_wherever_the_stream_is_cut(sent, property_bytes
     for start, end in pairwise(cuts):
         wire.data_received(stream[start:end])
 
-    assert wire.messages == sent
+    assert wire.messages == [MqttMessage(*message) for message in sent]
     assert wire.for_paho == CONNACK + PING_ANSWER * len(sent)

@@ -135,5 +135,5 @@ def test_the_stream_goes_on_after_a_packet_that_was_cut_short(piece):
         wire.data_received(stream[start : start + piece])
 
     messages = wire.take()
-    assert [(topic, number) for topic, _, number, _ in messages] == [("a", b"\0\t")] * 2 + [("b", b"\0\n")]
-    assert all(95 <= len(payload) <= max(95, piece) for _, payload, _, _ in messages[:2])
+    assert [(each.topic, each.packet_id) for each in messages] == [("a", b"\0\t")] * 2 + [("b", b"\0\n")]
+    assert all(95 <= len(each.payload) <= max(95, piece) for each in messages[:2])

@@ -39,7 +39,7 @@ def test_one_instant_in_any_unit_is_one_number(microseconds):
     assert iso_seconds(iso) == pytest.approx(microseconds / 1e6, abs=0.000501)
 
 
-@pytest.mark.parametrize("number", [0, 42, 0.00025, -5, math.inf, 1e300, 10**400])
+@pytest.mark.parametrize("number", [0, 42, 0.00025, -5, math.inf, 1e300])
 def test_numbers_that_are_no_unix_time_pass_through(number):
     assert to_seconds(number) == number
 

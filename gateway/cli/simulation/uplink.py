@@ -58,9 +58,9 @@ class Uplink:
             while True:
                 messages = await connection.receive()
                 connection.acknowledge(messages)
-                for topic, payload, _, _ in messages:
+                for message in messages:
                     if self.on_message:
-                        self.on_message(topic, payload)
+                        self.on_message(message.topic, message.payload)
         finally:
             self._connection = None
 

@@ -67,7 +67,7 @@ class Allowance:
     def _is_excused(self, reading: Reading, now: float) -> bool:
         if not is_emergency(reading.values):
             return False
-        key = reading.device, *(flag for flag in FLAGS if reading.values.get(flag))
+        key = reading.device, *[flag for flag in FLAGS if reading.values.get(flag)]
         if now - self._excused_at.get(key, -inf) < EMERGENCY_EVERY:
             return False
         self._excused_at[key] = now

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from operator import countOf
+from typing import Final
 
 from gateway.config.models import Models
 from gateway.config.settings import Settings
@@ -18,10 +19,11 @@ from gateway.model.topics import Topics
 from gateway.model.wording import text
 from gateway.mqtt.packets import MqttMessage
 
-SLICE = 256  # readings: a few milliseconds' work, after which an emergency gets its turn
-JUST_TAKEN = 10.0  # s; a queued reading with a `ts` this young still shows its device alive
-SLICE_BYTES = 100_000  # of payloads in a slice, since they may give no reading at all
-MESSAGE_BYTES = 100  # what a message costs beside its payload
+SLICE: Final = 128  # readings: a millisecond or two of work, after which an emergency gets its turn
+JUST_TAKEN: Final = 10.0  # s; a queued reading with a `ts` this young still shows its device alive
+SLICE_BYTES: Final = 100_000  # of payloads in a slice, since they may give no reading at all
+MESSAGE_BYTES: Final = 100  # what a message costs beside its payload
+MOST_TOPICS: Final = 20_000  # whose devices are remembered
 
 
 class Intake:
@@ -31,6 +33,7 @@ class Intake:
         self._tally = tally
         self._link = link
         self._past_the_queue = False
+        self._devices: dict[str, str] = {}  # by topic. Later look-ups are faster with one string a device
         self._settings: Settings | None = None
         self.follow(settings, models)
 
@@ -39,7 +42,7 @@ class Intake:
         self._network = models.network
         if settings is not self._settings:
             self._settings = settings
-            self._decode = ReadingDecoder(settings.all_quantities, self._tally.unknown_key).decode
+            self._decoder = ReadingDecoder(settings.all_quantities, self._tally.unknown_key)
             is_for_events = self._link is Link.EVENTS
             self._allowance = Allowance.for_events() if is_for_events else Allowance.for_readings(settings)
 
@@ -48,7 +51,7 @@ class Intake:
             return [self._topics.device("+", "event"), self._topics.probe]
         return [self._topics.device("+", "up"), self._topics.inspection, self._topics.probe]
 
-    def slices(self, messages: list[MqttMessage]) -> Iterator[list[Item]]:
+    def slices(self, messages: list[MqttMessage], size: int = SLICE) -> Iterator[list[Item]]:
         arrived, counts, topics = round(time.time(), 3), self._tally.counts, self._topics
         counts["messages"] += len(messages)
         items: list[Item] = []
@@ -67,9 +70,9 @@ class Intake:
             except PayloadError as error:
                 self._note_bad(message.topic, error)
             work += len(message.payload) + MESSAGE_BYTES
-            while len(items) >= SLICE or work > SLICE_BYTES:
-                yield self._counted(items[:SLICE])
-                del items[:SLICE]
+            while len(items) >= size or work > SLICE_BYTES:
+                yield self._counted(items[:size])
+                del items[:size]
                 work = 0
         yield self._counted(items)
 
@@ -87,12 +90,19 @@ class Intake:
         self._tally.counts["readings"] += countOf(map(type, items), Reading)
         return items
 
-    def _readings(self, topic: str, payload: bytes, arrived: float, retained: bool) -> list[Reading]:
+    def _new_device(self, topic: str) -> str:
         device = Topics.device_of(topic)
         if not device or len(device) > LONGEST_NAME:
             raise PayloadError(f"a device's name must have 1 to {LONGEST_NAME} characters")
+        if len(self._devices) >= MOST_TOPICS:
+            self._devices.clear()
+        self._devices[topic] = device
+        return device
+
+    def _readings(self, topic: str, payload: bytes, arrived: float, retained: bool) -> list[Reading]:
+        device = self._devices.get(topic) or self._new_device(topic)
         try:
-            readings = self._decode(device, payload, arrived)
+            readings = self._decoder.decode(device, payload, arrived)
         except OverLimit as error:
             self._note_bad(topic, error)
             readings = emergencies_in(payload, device, arrived)

@@ -4,13 +4,11 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
-from typing import Annotated, Any, TypeVar
+from math import inf
+from typing import Annotated, Any, Final, TypeVar
 
 import msgspec
-from pydantic import (
-    AfterValidator,
-    Field,
-)
+from pydantic import AfterValidator, Field
 
 from gateway.connectors.keys.names import UNREADABLE, looks_raised, may_be_alarm, printable, verdict
 from gateway.connectors.native.rescue import DEEPEST, raised_flags, rescue_readings
@@ -25,7 +23,7 @@ from gateway.tables.cells import iso_seconds, to_seconds
 T = TypeVar("T")
 
 LARGEST_PAYLOAD = 1_000_000  # bytes: some 8,000 readings
-MOST_OBJECTS = 20_000  # in a payload, however short each is
+MOST_OBJECTS: Final = 20_000  # in a payload, however short each is
 
 # MicroPython writes these bare, which is not JSON. Strings are matched so that they are stepped over.
 _BARE_NON_FINITE = re.compile(rb'("(?:[^"\\]|\\.)*+"?)|[-+]?\b(?:nan|inf(?:inity)?)\b', re.IGNORECASE)
@@ -69,7 +67,7 @@ def _check_size(payload: bytes) -> None:
 IsoTime = Annotated[str, AfterValidator(iso_seconds)]
 
 
-def _between(kind: type, least: float, most: float) -> tuple[Any, Any]:
+def _between(kind: type, least: int, most: int) -> tuple[Any, Any]:
     return Annotated[kind, msgspec.Meta(ge=least, le=most)], Annotated[kind, Field(ge=least, le=most)]
 
 
@@ -81,7 +79,7 @@ OTHER_KEYS: dict[str, tuple[Any, Any]] = {
     **dict.fromkeys(("boot", "seq"), COUNT),
     **dict.fromkeys(("area", "received", "answered"), NAME),
     "ts": (float | str, Finite | IsoTime),
-    "age_ms": _between(float, 0, MOST_BEHIND * 1000),
+    "age_ms": _between(float, 0, round(MOST_BEHIND * 1000)),
 }
 
 
@@ -217,7 +215,10 @@ def _is_unreadable(flag: Any) -> bool:
 
 
 def _note_behind(readings: list[Reading]) -> list[Reading]:
-    newest = max([reading.time for reading in readings], default=0.0)
+    newest = -inf
+    for reading in readings:
+        if reading.time > newest:
+            newest = reading.time
     for reading in readings:
         reading.behind = newest - reading.time
     return readings

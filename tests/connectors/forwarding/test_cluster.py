@@ -26,7 +26,7 @@ def head_office(port):
             await connection.subscribe("tunnel/+/alerts/#")
             subscribed.set()
         while messages := await connection.receive():
-            heard.extend(key(json.loads(payload)) for _, payload, _, _ in messages)
+            heard.extend(key(json.loads(message.payload)) for message in messages)
             connection.acknowledge(messages)
 
     def run():

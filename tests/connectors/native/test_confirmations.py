@@ -22,7 +22,7 @@ async def test_confirmations_are_spaced_out_but_an_emergency_has_its_own_at_once
 
         got = []
         while "end" not in got:
-            got += [json.loads(payload)["seq"] for _, payload, _, _ in await connection.receive()]
+            got += [json.loads(message.payload)["seq"] for message in await connection.receive()]
 
     assert got == [[[0, 0]], [[0, 3]], "end"]
 
@@ -43,5 +43,5 @@ async def test_every_device_gets_its_last_confirmation_through_a_narrow_window(t
                 confirmations.send(connection)
                 connection.publish("tick", '{"seq": null}')
                 connection.acknowledge(messages := await connection.receive())
-                latest |= {Topics.device_of(topic): json.loads(body)["seq"] for topic, body, _, _ in messages}
+                latest |= {Topics.device_of(each.topic): json.loads(each.payload)["seq"] for each in messages}
                 latest.pop(None, None)
