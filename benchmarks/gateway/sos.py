@@ -1,31 +1,51 @@
-"""The delay from an SOS to a subscriber, under a steady load and behind a backlog."""
+"""The delay from an SOS to a subscriber, under a steady load, with open pages too, and behind a backlog."""
 
 import json
+import random
 import time
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 from paho.mqtt.client import MQTTMessage
 
-from benchmarks.gateway.contender import Contender
-from benchmarks.gateway.load import TOPICS, Script, connect, packet, receive_answers, send
-from benchmarks.gateway.ours import tunnelguard
+from benchmarks import crew
+from benchmarks.gateway.contender import QUICK_WARM_UP, Contender
+from benchmarks.gateway.load import (
+    TOPICS,
+    WARM_UP_APART,
+    Script,
+    connect,
+    fresh_broker,
+    packet,
+    receive_answers,
+    send,
+)
+from benchmarks.gateway.ours import running
+from benchmarks.gateway.pages import AREA, VIEWS, open_pages
 from benchmarks.report import Figures, Table
 from gateway.cli.terminal import progress
-from tests.live import Client, wait_until
+from gateway.config.models import load_models
+from gateway.config.settings import Settings
+from tests.live import Client, LiveGateway, wait_until
+from tests.web.client import User, add_account
 
 DEVICES = 2000  # each sends one reading a second
 STEADY_SECONDS = 5
 BACKLOG = 200_000  # messages
 EVERY = 0.037  # s; out of step with the gateway's batches, so that every phase of them is met
+PAGES_SECONDS = 10
+FINDINGS = 6  # in an inspection, of which one comes each second
 MOST = 1000  # presses in a step
 
 _tags = (f"sos{number}" for number in count())
+_random = random.Random(0)
+_network = cache(lambda: load_models(Settings()).network)
 
 
 class Delay(NamedTuple):
@@ -36,21 +56,37 @@ class Delay(NamedTuple):
 
 
 def run(options: Namespace) -> Iterator[Table]:
-    script = Script(DEVICES)
     delays: defaultdict[str, list[Delay]] = defaultdict(list)
-    with tunnelguard() as gateway:
-        gateway.warm_up_quickly(script)
-        gateway.catch_up()
-        for _ in progress(range(options.rounds), options.rounds, "Pressing under a steady load"):
-            delays["Steady"] += under_load(gateway, script.singles(DEVICES * STEADY_SECONDS))
-        for _ in progress(range(options.rounds), options.rounds, "Pressing behind a backlog"):
-            delays[f"Backlog of {BACKLOG:,}"] += _behind_backlog(gateway, script.singles(BACKLOG))
-    rows = [
-        {"Load": load, "Through": path} | summary(seconds)
-        for load, found in delays.items()
-        for path, seconds in zip(("the gateway", "the bare broker"), zip(*found, strict=True), strict=True)
-    ]
+    with fresh_broker() as (folder, broker):
+        live = LiveGateway(folder, f"[areas.{AREA}]\nface = {crew.TUNNEL_LENGTH}", broker=broker)
+        medic = User(live, token := add_account(live, "medic", "medic"))
+        script = Script(DEVICES, partial(_time_of, time.time()), area_of=lambda _: AREA)
+        with running(live) as gateway:
+            names = map(crew.name, range(DEVICES))
+            medic.do("roster", people=[{"id": name, "name": f"Worker {name}", "tag": name} for name in names])
+            gateway.warm_up_quickly(script)
+            gateway.catch_up()
+            for _ in progress(range(options.rounds), options.rounds, "Pressing under a steady load"):
+                delays["Steady"] += under_load(gateway, script.singles(DEVICES * STEADY_SECONDS))
+            with open_pages(live.http_port, token) as received:
+                for _ in progress(range(options.rounds), options.rounds, "Pressing beside open pages"):
+                    packets = script.singles(DEVICES * PAGES_SECONDS)
+                    delays[f"Steady, {len(VIEWS)} pages, inspections"] += under_load(gateway, packets, True)
+            for _ in progress(range(options.rounds), options.rounds, "Pressing behind a backlog"):
+                delays[f"Backlog of {BACKLOG:,}"] += _behind_backlog(gateway, script.singles(BACKLOG))
+    rows = []
+    for load, found in delays.items():
+        ours, bare = map(summary, zip(*found, strict=True))
+        ratio = ours["99th percentile ms"] / bare["99th percentile ms"]
+        rows.append({"Load": load, "Through": "the gateway"} | ours | {"Over bare, 99th": ratio})
+        rows.append({"Load": load, "Through": "the bare broker"} | bare | {"Over bare, 99th": 1.0})
     yield Table(f"SOS to a subscriber, {DEVICES:,} wearables at one reading a second", rows)
+    yield Table("What the pages received", [received])
+
+
+def _time_of(now: float, seq: int) -> float:
+    """The warm-up ends now, so that the pages show a live site."""
+    return now - WARM_UP_APART * (QUICK_WARM_UP - seq) if seq < QUICK_WARM_UP else now + seq - QUICK_WARM_UP
 
 
 def summary(seconds: tuple[float, ...]) -> Figures:
@@ -60,13 +96,24 @@ def summary(seconds: tuple[float, ...]) -> Figures:
     )
 
 
-def under_load(gateway: Contender, packets: list[bytes]) -> list[Delay]:
+def under_load(gateway: Contender, packets: list[bytes], is_inspected: bool = False) -> list[Delay]:
+    load = list(packets)
+    for at in range(DEVICES // 2, len(packets), DEVICES) if is_inspected else ():
+        load.insert(at, _inspection(at))
     with ThreadPoolExecutor(1) as thread:
-        sending = thread.submit(send, gateway.port, packets, DEVICES)
+        sending = thread.submit(send, gateway.port, load, DEVICES)
         delays = _press(gateway.port, until=sending.done)
         sending.result()
     gateway.expect(len(packets) + len(delays))
     return delays
+
+
+def _inspection(number: int) -> bytes:
+    """Its findings are new, so the network is worked out again."""
+    causes = [(name, node) for name, node in _network().nodes.items() if not node.parents]
+    findings = {name: _random.choice(node.states) for name, node in _random.sample(causes, FINDINGS)}
+    content = {"area": AREA, "indexes": {"R11": round(_random.uniform(1, 5), 1)}, "findings": findings}
+    return packet(number, TOPICS.inspection, content)
 
 
 def _behind_backlog(gateway: Contender, packets: list[bytes]) -> list[Delay]:
