@@ -12,6 +12,7 @@ from benchmarks.gateway.load import Script
 from benchmarks.gateway.ours import tunnelguard
 from benchmarks.gateway.sos import STEADY_SECONDS, summary, under_load
 from benchmarks.report import Figures, Table, in_turns, timed
+from gateway.model.steps import at_once
 from gateway.monitor.operations.exits import Exits
 from gateway.monitor.presence import Presences
 from tests.monitor.rig import Rig
@@ -68,10 +69,10 @@ def _work(passages: int, people: int) -> Figures:
     for number, (area, position) in enumerate([("L", 600), ("L", 1500), ("R", 1510)]):
         rig.send(f"gas-{number}", area=area, position=position, co=900)
     site = rig.monitor._site
-    everyone = site.part(Presences).underground()
-    assert len(site.part(Exits).escape(everyone).ways_out()) == len(everyone) >= people - 2
+    everyone = {key: (each.area, each.position) for key, each in site.part(Presences).underground().items()}
+    assert len(at_once(site.part(Exits).escape(everyone).ways_out())) == len(everyone) >= people - 2
     return figures | {
-        "All the ways out": _ms(lambda: site.part(Exits).escape(everyone).ways_out()),
+        "All the ways out": _ms(lambda: at_once(site.part(Exits).escape(everyone).ways_out())),
         "The muster, with them": _ms(rig.monitor.muster),
         "A tick under a blast and two withdrawals": _ms(lambda: rig.monitor.process([rig.now])),
     }

@@ -57,7 +57,7 @@ class Rig:
             save=lambda documents: None,
             state=self.monitor.state,
             is_healthy=lambda: True,
-            joined_to=self.monitor.views().joined_to,
+            joined_to=self.monitor.views().places.joined_to,
         )
 
     @asynccontextmanager

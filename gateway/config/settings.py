@@ -37,6 +37,7 @@ from gateway.config.storage import Storage
 from gateway.config.ventilation import VentilationSettings
 from gateway.config.web import Web
 from gateway.config.wifi import WifiSettings
+from gateway.model.events import Severity
 from gateway.model.names import folded
 from gateway.model.quantities import (
     ALARM_FLAGS,
@@ -195,10 +196,7 @@ class Settings(Section):
         controls = self.settlement.controls(quantity, stated)
         if not MONITORED[quantity].from_first:
             return controls
-        fixed = (
-            each for each in self.plain_limits.values() if each.quantity == quantity and not each.average
-        )
-        return controls._replace(fixed=tuple(fixed))
+        return controls._replace(fixed=tuple(self.limits_on(quantity)))
 
     @cached_property
     def named_areas(self) -> frozenset[str]:
@@ -217,6 +215,15 @@ class Settings(Section):
         return {
             name: each for name, each in self.limits.items() if each.enabled and name not in self.total_limits
         }
+
+    def limits_on(self, quantity: str) -> list[Limit]:
+        """The plain limits that one value can be held against, which an average cannot."""
+        return [each for each in self.plain_limits.values() if each.quantity == quantity and not each.average]
+
+    def levels_passed(self, quantity: str, value: float) -> list[Severity]:
+        """Of `limits_on` it. One value does not show how long a level has held, so that is not asked."""
+        size = self.all_quantities[quantity].size
+        return [severity for limit in self.limits_on(quantity) for severity in limit.passed(size(value))]
 
     @cached_property
     def exposure_limits(self) -> dict[str, Limit]:

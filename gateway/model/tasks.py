@@ -32,16 +32,22 @@ def _queue_of(_loop: asyncio.AbstractEventLoop) -> asyncio.Lock:
 
 
 async def in_steps(work: Steps[T]) -> T:
-    try:
-        while True:
-            await give_way()
-            until = time.perf_counter() + STEP
+    return (await timed_in_steps(work))[0]
+
+
+async def timed_in_steps(work: Steps[T]) -> tuple[T, float]:
+    """Also gives the processor's seconds that the work took."""
+    spent = 0.0
+    while True:
+        await give_way()
+        began, until = time.thread_time(), time.perf_counter() + STEP
+        try:
             next(work)
             while time.perf_counter() < until:
                 next(work)
-    except StopIteration as end:
-        result: T = end.value
-        return result
+        except StopIteration as end:
+            return end.value, spent + time.thread_time() - began
+        spent += time.thread_time() - began
 
 
 async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

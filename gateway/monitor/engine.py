@@ -17,6 +17,7 @@ from gateway.model.events import RANK, AlertEvent
 from gateway.model.point_names import KnownPoint
 from gateway.model.readings import Item, PointSurvey, Reading, Tick
 from gateway.model.sequences import Sequences
+from gateway.model.steps import at_once
 from gateway.model.times import iso
 from gateway.model.updates import Fetch, Running
 from gateway.model.wording import Text, Words
@@ -31,8 +32,8 @@ from gateway.monitor.layout import Layout
 from gateway.monitor.life_cycle import LifeCycle
 from gateway.monitor.operations.blasts import Blasts
 from gateway.monitor.operations.faces import Faces
-from gateway.monitor.operations.handover import Handovers, HandoverSheet
-from gateway.monitor.operations.muster import Muster, RollCall
+from gateway.monitor.operations.handover import HandoverSheet
+from gateway.monitor.operations.muster import Muster
 from gateway.monitor.operations.orders import Orders
 from gateway.monitor.operations.people import Personnel
 from gateway.monitor.operations.refuges import Refuges
@@ -213,13 +214,13 @@ class Monitor:
         return exposure_view(self._site, who)
 
     def muster(self) -> Muster:
-        return self._site.part(RollCall).take()
+        return at_once(self.views().people.muster())
 
     def handover(self) -> HandoverSheet:
-        return self._site.part(Handovers).show()
+        return at_once(self.views().people.handover())
 
     def views(self) -> Views:
-        return Views(self._site, self._air, self._areas, self._blasts)
+        return Views(self._site)
 
     def report_trouble(self, kind: str, cause: Words | None, time: float) -> Changes:
         """Raise an alert about the gateway itself or, with no cause, clear it."""

@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 
 from gateway.model.events import AlertEvent
 from gateway.model.names import may_be_same_area
+from gateway.model.steps import Steps
 from gateway.monitor.engine import Monitor
 from gateway.monitor.layout.escape import WayOut
 from gateway.monitor.operations.muster import MusterLine
@@ -27,34 +28,46 @@ class RescueSheet(BaseModel):
     air: list[DeviceView] = Field(description="Every sensor of those areas, from the portal inwards.")
 
 
-def present_sheet(monitor: Monitor, event: AlertEvent | None) -> RescueSheet:
-    views, muster = monitor.views(), monitor.muster()
+def sheet_for(monitor: Monitor, event: AlertEvent | None) -> Steps[RescueSheet]:
+    if event and not monitor.views().people.is_open(event.id):
+        return past_sheet(monitor, event)
+    return (yield from present_sheet(monitor, event))
+
+
+def present_sheet(monitor: Monitor, event: AlertEvent | None) -> Steps[RescueSheet]:
+    views = monitor.views()
+    # These are read first, since the alert may end between two steps.
+    trapped = views.people.trapped(event.id) if event and event.kind == "trapped" else None
+    named = views.people.named_by(event.id) if event else set()
+    muster = yield from views.people.muster()
+    yield
     lines = {line.key: line for line in muster.people}
     out: list[MusterLine] = []
-    if event and event.kind == "trapped":
-        people, out = _apart([_trapped(row, lines.get(row["key"])) for row in views.trapped(event.id)])
-    elif event and (named := views.named_by(event.id)):
+    if trapped is not None:
+        people, out = _apart([_trapped(row, lines.get(row["key"])) for row in trapped])
+    elif named:
         people = [line for line in muster.people if line.key in named]
     else:
         people = [line for line in muster.people if line.status != "out"]
     listed = {line.key for line in people}
     others = [line for line in muster.people if line.status == "missing" and line.key not in listed]
+    yield
     first = event.area if event else None
     places = {line.area for line in people if line.status != "out"} or {first}
-    places |= {joined for place in places for joined in views.joined_to(place)}
+    places |= {joined for place in places for joined in views.places.joined_to(place)}
 
     def is_there(area: str | None) -> bool:
         return any(may_be_same_area(area, place) for place in places)
 
-    areas = [area for area in views.areas({}) if is_there(area.name)]
-    air = [sensor for sensor in views.air_sensors() if is_there(sensor.area)]
+    areas = [area for area in (yield from views.places.areas({})) if is_there(area.name)]
+    air = [sensor for sensor in (yield from views.devices.air_sensors()) if is_there(sensor.area)]
     return RescueSheet(
         time=muster.time,
         alert=event,
-        people=views.workers(people),
+        people=(yield from views.people.workers(people)),
         out=_as_recorded(out),
-        others=views.workers(others),
-        ways_in=views.ways_in(people + others),
+        others=(yield from views.people.workers(others)),
+        ways_in=(yield from views.people.ways_in(people + others)),
         areas=sorted(areas, key=lambda area: area.name != first),
         air=sorted(air, key=lambda sensor: (sensor.area != first, sensor.area or "", sensor.position or 0)),
     )
@@ -106,7 +119,9 @@ def _as_recorded(lines: list[MusterLine]) -> list[WorkerView]:
 
 def _recorded_air(views: Views, row: Row) -> DeviceView:
     values = {
-        key: LatestValue(value=value, time=row["time"], stale=True, severity=views.severity_of(key, value))
+        key: LatestValue(
+            value=value, time=row["time"], stale=True, severity=views.devices.severity_of(key, value)
+        )
         for key, value in row["values"].items()
     }
     return DeviceView(

@@ -20,6 +20,7 @@ from gateway.model.clocks import HEALTHY_FOR, PROBE_EVERY, Clocks
 from gateway.model.events import AlertEvent
 from gateway.model.readings import Inspection, PointSurvey, Reading
 from gateway.model.tally import Tally
+from gateway.model.tasks import give_way
 from gateway.model.topics import Topics
 from gateway.model.wording import Words, text
 from gateway.monitor.command import Command
@@ -121,10 +122,10 @@ class Gateway:
         for some in _sliced(points):
             self._judge.take(some)
             await self._recorder.room()
-            await asyncio.sleep(0)
+            await give_way()
         for some in _sliced(points):  # once all are in, since each is forecast from the others
             self.apply(self.monitor.review_points([point.name for point in some]))
-            await asyncio.sleep(0)
+            await give_way()
         self._judge.tick()  # a group's alert names its new members at a tick
         await self._recorder.flush()
 
@@ -229,7 +230,7 @@ class Gateway:
         await self._links.hand_in(readings)
         if self.ledger.last_entry != last_entry:
             self._recorder.commit()
-        await asyncio.sleep(0)
+        await give_way()
 
     def _hub(self) -> Hub:
         return Hub(
@@ -246,7 +247,7 @@ class Gateway:
             save=self._save,
             state=self._state,
             is_healthy=lambda: self.is_healthy,
-            joined_to=lambda area: self.monitor.views().joined_to(area),
+            joined_to=lambda area: self.monitor.views().places.joined_to(area),
         )
 
 

@@ -10,6 +10,7 @@ from fastapi.responses import JSONResponse
 from gateway.monitor.discovery import command_parser
 from gateway.web.context import WebContext
 from gateway.web.guard import Guard
+from gateway.web.pacing import Pacing
 from gateway.web.page import serve_page
 from gateway.web.refusals import ANSWERED, refuse
 from gateway.web.routes import (
@@ -40,6 +41,7 @@ def create_app(context: WebContext, names: list[str]) -> FastAPI:
     )
     app.state.context = context
     app.add_middleware(Guard, credentials=context.credentials, names=names)
+    app.add_middleware(Pacing)
     for error in ANSWERED:
         app.add_exception_handler(error, refuse)
     description = cache(lambda: _describe(app, context.credentials.session_cookie))

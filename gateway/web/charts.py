@@ -69,7 +69,7 @@ async def chart(context: WebContext, caller: Caller, wanted: ChartRequest) -> Ch
     settings, views = context.gateway.settings, context.gateway.monitor.views()
     keys = wanted.keys or [*settings.all_quantities, *DERIVED]
     plain = [key for key in keys if not is_vital(key, settings)]
-    vital = [key for key in keys if key not in plain and not views.is_node(wanted.device)]
+    vital = [key for key in keys if key not in plain and not views.devices.is_node(wanted.device)]
     may_see = _rule(context, caller)
 
     def read(reader: Reader) -> tuple[Chart, list[AuditEntry]]:
@@ -107,19 +107,21 @@ async def chart(context: WebContext, caller: Caller, wanted: ChartRequest) -> Ch
 
 async def latest_vital_signs(context: WebContext, caller: Caller) -> list[Latest]:
     views, may_see = context.gateway.monitor.views(), _rule(context, caller)
-    signs = list(views.vital_signs())
-    wearers = {tag: views.wearer_of(tag) for tag, *_ in signs}
+    signs = list(views.people.vital_signs())
+    wearers = {tag: views.people.wearer_of(tag) for tag, *_ in signs}
     spans = await context.read(lambda reader: spans_of_tags(reader, PeopleHistory(reader), wearers))
     # The record is behind the monitor while the disk fails.
     current = [span for span in spans if span.end == inf and span.person == wearers[span.tag]]
     visible = {part.tag: part for span in current if (part := may_see(span))}
     shown = [
-        Latest(tag=tag, person=views.id_of(wearers[tag]), quantity=key, value=value, time=iso(measured))
+        Latest(
+            tag=tag, person=views.people.id_of(wearers[tag]), quantity=key, value=value, time=iso(measured)
+        )
         for tag, key, value, measured in signs
         if tag in visible and measured >= visible[tag].start
     ]
     now = time.time()
-    names_of = context.gateway.monitor.views().names_of
+    names_of = context.gateway.monitor.views().people.names_of
     seen = {sign.tag: sign.person for sign in shown}
     looks = [
         _look(visible[tag]._replace(start=now, end=now), person, ", ".join(names_of([tag])) or None)
@@ -132,7 +134,7 @@ async def latest_vital_signs(context: WebContext, caller: Caller) -> list[Latest
 
 
 def _rule(context: WebContext, caller: Caller) -> Callable[[Span], Span | None]:
-    emergencies = context.gateway.monitor.views().emergencies(context.snapshots.raised)
+    emergencies = context.gateway.monitor.views().people.emergencies(context.snapshots.raised)
     return partial(visible_part, caller, emergencies=emergencies, now=time.time())
 
 

@@ -36,7 +36,7 @@ class EventFeed:
         self._run = secrets.token_hex(4)
         self._began = self._stored = self._last_stored()
         self._news = asyncio.Event()
-        gateway.watchers.append(self._wake)
+        gateway.watchers.append(lambda _event: self.wake())
 
     @property
     def newest(self) -> int:
@@ -62,7 +62,7 @@ class EventFeed:
         return events, events[-1][0] if events else place
 
     async def wait(self, place: int, timeout: float) -> None:
-        """Until there is an event after the place."""
+        """Until there is an event after the place, or a call of `wake`."""
         if place >= self.newest:
             await wait_at_most(self._news, timeout)
 
@@ -73,7 +73,7 @@ class EventFeed:
                 with suppress(sqlite3.Error, InputError):  # a failing disk has its own alert
                     self._stored = await in_thread(self._last_stored)
 
-    def _wake(self, _event: AlertEvent) -> None:
+    def wake(self) -> None:
         self._news.set()
         self._news.clear()
 

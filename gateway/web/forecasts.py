@@ -21,7 +21,7 @@ class NetworkOutlooks:
         used = None
         while True:
             views = self._gateway.monitor.views()
-            network, grounds = views.models.network, views.forecast_bases()
+            network, grounds = views.models.network, views.places.forecast_bases()
             settings = self._gateway.settings.network
             self.by_area = {
                 area: self.by_area[area]

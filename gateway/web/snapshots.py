@@ -1,18 +1,21 @@
 """The site as it is now, worked out once for every open page."""
 
+import asyncio
 import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from math import inf
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel, Field
-from pydantic_core import to_json
 
 from gateway.accounts.roles import Caller
 from gateway.accounts.vitals import for_anyone, without_score
 from gateway.model.events import AlertEvent
+from gateway.model.steps import Steps, json_in_steps
+from gateway.model.tasks import timed_in_steps, wait_at_most
 from gateway.model.times import iso
 from gateway.monitor.layout.plan import PlanGroup
 from gateway.monitor.operations.muster import OrderProgress
@@ -20,20 +23,13 @@ from gateway.monitor.view_models import AreaView, Closure, DeviceView, WorkerVie
 from gateway.service.gateway import Gateway
 from gateway.store.alert_search import sum_up
 from gateway.store.reader import Reader
+from gateway.web.alert_lists import FRESH_FOR, AlertList
 from gateway.web.forecasts import NetworkOutlooks
 
 T = TypeVar("T")
 
-FRESH_FOR = 0.9  # s
 REST = 20  # times as long as it took to make, so that a huge site slows its pages and not its alarms
 LONGEST_REST = 3.0  # s
-
-
-class OpenAlerts(BaseModel):
-    alerts: list[AlertEvent] = Field(description="The open alerts, most urgent first.")
-    unseen: list[AlertEvent] = Field(description="Alarms that cleared with no answer.")
-    raised: dict[str, str] = Field(description="When each open alert began, by its id.")
-    shelved_until: dict[str, str] = Field(default={}, description="When each shelved alert comes back.")
 
 
 class SiteRisk(BaseModel):
@@ -70,32 +66,50 @@ class Overview(BaseModel):
     plan: list[PlanGroup]
 
 
+@dataclass(frozen=True, slots=True)
+class Made(Generic[T]):
+    content: T
+    json: bytes
+    began: float
+    expires: float
+
+
 class Snapshot(Generic[T]):
-    """Made when it is asked for, unless the last one is still fresh."""
+    """Made in steps when it is asked for, unless the last one is still fresh."""
 
-    def __init__(self, make: Callable[[], T]) -> None:
+    def __init__(self, make: Callable[[], Steps[T]]) -> None:
         self._make = make
-        self._expires = -inf
-        self._content: T
-        self._json: bytes | None = None
+        self._making = asyncio.Lock()
+        self._made: Made[T] | None = None
+        self._forgotten_at = -inf
+        self._forgotten = asyncio.Event()
 
-    @property
-    def content(self) -> T:
-        if time.monotonic() > self._expires:
-            began = time.thread_time()
-            self._content, self._json = self._make(), None
-            rest = min(REST * (time.thread_time() - began), LONGEST_REST)
-            self._expires = time.monotonic() + max(FRESH_FOR, rest)
-        return self._content
+    async def get(self) -> Made[T]:
+        """Whoever asks while one is being made shares it, unless it began before the last `forget`."""
+        asked, forgotten = time.monotonic(), self._forgotten_at
+        async with self._making:
+            if not (self._made and forgotten < self._made.began and asked <= self._made.expires):
+                began = time.monotonic()
+                (content, json), cost = await timed_in_steps(self._with_json())
+                expires = began + max(FRESH_FOR, min(REST * cost, LONGEST_REST))
+                self._made = Made(content, json, began, max(expires, time.monotonic()))
+            return self._made
 
-    @property
-    def json(self) -> bytes:
-        content = self.content
-        self._json = self._json or to_json(content)
-        return self._json
+    async def after(self, shown: bytes) -> bytes:
+        """The JSON of the next one."""
+        while (made := await self.get()).json is shown:
+            if self._forgotten_at < made.began:
+                await wait_at_most(self._forgotten, made.expires - time.monotonic())
+        return made.json
 
     def forget(self) -> None:
-        self._expires = -inf
+        self._forgotten_at = time.monotonic()
+        self._forgotten.set()
+        self._forgotten.clear()
+
+    def _with_json(self) -> Steps[tuple[T, bytes]]:
+        content = yield from self._make()
+        return content, (yield from json_in_steps(content))
 
 
 class Snapshots:
@@ -103,45 +117,54 @@ class Snapshots:
         self._gateway = gateway
         self._started = iso(time.time())
         self.forecasts = NetworkOutlooks(gateway)
-        self.alerts = Snapshot(lambda: self._make_alerts(for_anyone))
-        self._with_reasons = Snapshot(lambda: self._make_alerts(without_score))
         self.overview = Snapshot(self._make_overview)
-        self.workers = Snapshot(lambda: gateway.monitor.views().workers(gateway.monitor.muster().people))
-        self.devices = Snapshot(lambda: gateway.monitor.views().devices())
+        self.workers = Snapshot(self._make_workers)
+        self.devices = Snapshot(lambda: gateway.monitor.views().devices.listed())
         self.raised = {event.id: event.time for event in gateway.monitor.alerts()["alerts"]}
         if self.raised:
             # A damaged page of the journal must not keep the gateway down.
             with suppress(sqlite3.DatabaseError, ValueError), closing(Reader(gateway.folder)) as reader:
                 self.raised |= {found.alert.id: found.raised for found in sum_up(reader, self.raised)}
+        self._for_anyone = AlertList(gateway, for_anyone, self.raised)
+        self._with_reasons = AlertList(gateway, without_score, self.raised)
         gateway.watchers.append(self._follow)
 
-    def alerts_for(self, caller: Caller) -> Snapshot[OpenAlerts]:
-        return self._with_reasons if caller.may_see_reasons else self.alerts
+    def alerts_for(self, caller: Caller) -> AlertList:
+        return self._with_reasons if caller.may_see_reasons else self._for_anyone
 
     def forget(self) -> None:
         """Called after a command, so that the next request shows its effect."""
-        for snapshot in (self.alerts, self._with_reasons, self.overview, self.workers, self.devices):
+        for snapshot in (self._for_anyone, self._with_reasons, self.overview, self.workers, self.devices):
             snapshot.forget()
 
     def _follow(self, event: AlertEvent) -> None:
-        self.alerts.forget()
+        self._for_anyone.forget()
         self._with_reasons.forget()
         if event.state == "cleared":
             self.raised.pop(event.id, None)
         else:
             self.raised.setdefault(event.id, event.time)
 
-    def _make_alerts(self, show: Callable[[AlertEvent], AlertEvent]) -> OpenAlerts:
-        lists = {name: list(map(show, events)) for name, events in self._gateway.monitor.alerts().items()}
-        ends = {key: iso(round(end)) for key, end in self._gateway.monitor.shelved_until().items()}
-        return OpenAlerts(**lists, raised=self.raised, shelved_until=ends)
+    def _make_workers(self) -> Steps[list[WorkerView]]:
+        people = self._gateway.monitor.views().people
+        return (yield from people.workers((yield from people.muster()).people))
 
-    def _make_overview(self) -> Overview:
+    def _make_overview(self) -> Steps[Overview]:
         gateway, views = self._gateway, self._gateway.monitor.views()
-        muster, areas = gateway.monitor.muster(), views.areas(self.forecasts.by_area)
+        muster = yield from views.people.muster()
+        yield
         people = [line for line in muster.people if line.status != "out" or line.evacuated is not None]
-        devices, silent = views.count_devices()
-        alerts = self.alerts.content.alerts
+        workers = yield from views.people.workers(people)
+        zones = yield from views.places.zones(people)
+        nodes = yield from views.devices.listed(nodes_only=True)
+        vehicles = yield from views.devices.vehicles()
+        areas = yield from views.places.areas(self.forecasts.by_area)
+        closures = views.places.closures()
+        yield
+        plan = views.places.plan()
+        yield
+        devices, silent = views.devices.count()
+        alerts = gateway.monitor.alerts()["alerts"]
         return Overview(
             time=muster.time,
             underground=muster.underground,
@@ -164,10 +187,10 @@ class Snapshots:
                 starter_models=[name for name, model in views.models.by_name().items() if model.starter],
             ),
             areas=areas,
-            zones=views.zones(people),
-            workers=views.workers(people),
-            nodes=views.devices(nodes_only=True),
-            vehicles=views.vehicles(),
-            closures=views.closures(),
-            plan=views.plan(),
+            zones=zones,
+            workers=workers,
+            nodes=nodes,
+            vehicles=vehicles,
+            closures=closures,
+            plan=plan,
         )

@@ -5,6 +5,7 @@ from itertools import cycle
 import pytest
 
 from gateway.model.commands import Refused
+from gateway.model.steps import at_once
 from tests.monitor.messy import CLEAN, north, site
 from tests.monitor.rig import HOUR, MINUTE
 
@@ -113,7 +114,7 @@ def test_a_sensor_that_has_failed_shows_as_unknown(failure, seconds):
     rig, rest = site(), {key: CLEAN[key] for key in CLEAN.keys() - {"ch4"}}
     rig.run(MINUTE, n1=CLEAN)
     rig.run(seconds, n1=rest | failure)
-    [zone] = rig.monitor.views().zones([])
+    [zone] = at_once(rig.monitor.views().places.zones([]))
     assert (zone.values["ch4"].stale, zone.values["co"].stale) == (True, False)
 
 

@@ -7,6 +7,7 @@ from datetime import datetime
 import pytest
 
 from gateway.model.commands import Refused
+from gateway.model.steps import at_once
 from gateway.monitor.rescue_sheet import past_sheet, present_sheet
 from gateway.reports.look_back.moment import look_back
 from gateway.store.reader import Reader
@@ -29,7 +30,7 @@ def rig():
 
 
 def sheet(rig):
-    return present_sheet(rig.monitor, rig.one("trapped"))
+    return at_once(present_sheet(rig.monitor, rig.one("trapped")))
 
 
 def names(people):
@@ -89,7 +90,8 @@ def test_a_second_collapse_with_a_tag_from_the_first_leaves_the_first_sheet_whol
     rig.run(2 * MINUTE, **{tag: well(30, area="East") for tag in ("t0", "x", "y")})
     rig.run(2 * MINUTE, **AIR)
     sheets = {
-        each.id == first: names(present_sheet(rig.monitor, each).people) for each in rig.open("trapped")
+        each.id == first: names(at_once(present_sheet(rig.monitor, each)).people)
+        for each in rig.open("trapped")
     }
     assert sheets == {True: ["Bo", "Wu", "t3"], False: ["Li", "x", "y"]}
 
@@ -108,7 +110,7 @@ def test_a_sheet_that_the_first_release_saved_follows_people_too(rig):
 def test_a_call_stays_its_callers(rig):
     rig.send("t0", **CREW["t0"], sos=True)
     rig.act("assign", tag="t0", who="New", force=True)
-    assert names(present_sheet(rig.monitor, rig.one("sos")).people) == ["Li"]
+    assert names(at_once(present_sheet(rig.monitor, rig.one("sos"))).people) == ["Li"]
 
 
 def test_a_closed_alert_keeps_its_sheet_and_says_who_closed_it(rig):
@@ -156,7 +158,7 @@ def test_looking_back_shows_them_missing_too(tmp_path):
     rig.act("close", alert=rig.one("trapped").id, outcome="An access point")
     rig.run(10, **AIR)
     [alarm] = [each for each in rig.open("silent") if each.person == "Li"]
-    assert names(present_sheet(rig.monitor, alarm).people) == ["Li"]
+    assert names(at_once(present_sheet(rig.monitor, alarm)).people) == ["Li"]
     with closing(Reader(tmp_path)) as reader:
         time = rig.monitor.muster().time
         now = datetime.fromisoformat(time).timestamp()

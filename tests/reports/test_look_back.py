@@ -114,7 +114,7 @@ def test_a_refuge_mark_ends_when_its_wearer_walks_away(rig):
         "refuge",
         "underground",
     ]
-    assert at(rig, START + 35).closures == rig.monitor.views().closures()
+    assert at(rig, START + 35).closures == rig.monitor.views().places.closures()
 
 
 def test_a_refuge_mark_ends_with_a_new_evacuation_if_the_old_one_was_elsewhere(tmp_path):

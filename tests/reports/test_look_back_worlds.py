@@ -15,6 +15,7 @@ from unittest.mock import patch
 import pytest
 
 from gateway.model.changes import Changes
+from gateway.model.steps import at_once
 from gateway.reports.look_back.moment import look_back
 from gateway.store import checkpoints, in_force, writer
 from gateway.store.reader import Reader
@@ -77,11 +78,11 @@ class RecordedWorld(World):
         return Then(
             self.truth.now,
             {each.name for each in self.truth.people if each.is_evident and each.depth > 2 * NEAR},
-            {area.name: area.face for area in views.areas({}) if area.name},
+            {area.name: area.face for area in at_once(views.places.areas({})) if area.name},
             {line.name: line for line in self.rig.monitor.muster().people if line.name},
             {event.id for event in self.rig.open()},
-            {node.name: node for node in views.devices(nodes_only=True)},
-            {closure.id: closure for closure in views.closures()},
+            {node.name: node for node in at_once(views.devices.listed(nodes_only=True))},
+            {closure.id: closure for closure in views.places.closures()},
         )
 
     def compare(self):

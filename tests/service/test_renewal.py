@@ -10,6 +10,7 @@ from gateway.cli.simulation.offline import ClosedLoop
 from gateway.config.models import load_models
 from gateway.config.settings import Settings
 from gateway.model.readings import Inspection, Reading, Tick
+from gateway.model.steps import at_once
 from gateway.model.tally import Tally
 from gateway.monitor.belief.devices import Devices
 from gateway.monitor.journal import Journal
@@ -129,7 +130,7 @@ def test_devices_move_to_the_zones_of_a_reload(tmp_path):
     bench.reload("zone_length = 100")
     bench.send("air-2", position=20, co=1)
 
-    assert [device.zone for device in bench.judge.monitor.views().devices()] == [2, 1]
+    assert [device.zone for device in at_once(bench.judge.monitor.views().devices.listed())] == [2, 1]
 
 
 def test_areas_are_assessed_again_at_once(tmp_path):

@@ -79,7 +79,11 @@ def test_an_inspection_finds_its_area_by_its_chainage(saved):
     rig.inspect(position="YK7+300", indexes={"R11": 4})
     rig.inspect(chainage="K7+300", indexes={"R11": 5})
     views = rig.monitor.views()
-    assert [views.inspected(area).indexes["R11"][0] for area in ("L-east", "R-west", None)] == [3.2, 4, 5]
+    assert [views.places.inspected(area).indexes["R11"][0] for area in ("L-east", "R-west", None)] == [
+        3.2,
+        4,
+        5,
+    ]
     assert "K7+300 may be in any of" in rig.one("inspection").message
 
 

@@ -5,6 +5,7 @@ from math import log
 
 import pytest
 
+from gateway.model.steps import at_once
 from gateway.model.times import DAY, iso
 from gateway.monitor.rules.ground.ground_views import copy_of
 from gateway.reports import weekly_layout
@@ -70,14 +71,16 @@ def test_a_sensor_that_fails_or_stops_is_unknown_before_it_is_overdue():
     rig = Rig()
     rig.run(1800, 60, **{name: {"settlement": 1} for name in ("working", "failing", "stopping")})
     rig.run(1800, 60, working={"settlement": 1}, failing={"settlement": None})
-    points = list(rig.monitor.ground().all())
+    points = at_once(rig.monitor.ground().all())
     assert {each.name for each in points if each.is_silent} == {"failing", "stopping"}
     assert not any(each.is_overdue for each in points)
 
 
 def test_a_profile_goes_down_in_order_and_leaves_out_what_was_not_yet_read(rig):
     views = rig.monitor.ground()
-    [wall] = profiles_of([(each, copy_of(views.find(each.name, each.quantity))) for each in views.all()])
+    [wall] = profiles_of(
+        [(each, copy_of(views.find(each.name, each.quantity))) for each in at_once(views.all())]
+    )
     assert (wall.instrument, wall.depths) == ("CX1", [2, 10])
     assert [each.values for each in wall.surveys] == [[10, None], [17, 8.5], [21, 10.5], [23, 11.5], [24, 12]]
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from math import dist
 
+from gateway.model.steps import at_once
 from tests.worlds.devices import MINUTE, SETTLED_AFTER, Node
 from tests.worlds.plan import CELL
 from tests.worlds.truth import SPAN
@@ -61,7 +62,7 @@ class Heads:
 
     def check_zones(self, views):
         is_testing = any(each.test_at(self._truth.now) for each in self._world.devices)
-        for zone in views.zones([]) if is_testing else ():
+        for zone in at_once(views.places.zones([])) if is_testing else ():
             for quantity, measure in zone.values.items():
                 if not measure.stale and all(
                     self._is_test_gas(each, quantity, measure.value) for each in zone.devices

@@ -2,6 +2,7 @@
 
 from math import dist, inf
 
+from gateway.model.steps import at_once
 from tests.worlds.devices import MINUTE, Node
 from tests.worlds.evidence import EDGE, RANKS, TOLD_WITHIN
 from tests.worlds.exits import Exits
@@ -161,7 +162,7 @@ class Promises:
 
     def _check_values(self):
         views = self._rig.monitor.views()
-        devices = views.devices()
+        devices = at_once(views.devices.listed())
         self._world.ventilation.check_shown(views)
         self._world.heads.check_zones(views)
         self._world.heads.check_devices(devices)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from math import inf
 
+from gateway.model.steps import at_once
 from tests.worlds.air import SIGNALS, STILL
 from tests.worlds.devices import MINUTE, SETTLED_AFTER
 from tests.worlds.evidence import EDGE, SHELVED_FOR, TOLD_WITHIN
@@ -120,7 +121,9 @@ class Ventilation:
     def check_shown(self, views):
         """No signal that has said otherwise is shown as good."""
         said = {node.name for signals in self._shown_at.values() for node, _ in signals if not node.has_twin}
-        for flow in [each for area in views.areas({}) for each in area.air_flow] if said else ():
+        for flow in (
+            [each for area in at_once(views.places.areas({})) for each in area.air_flow] if said else ()
+        ):
             if flow.state == "good" and said.intersection(flow.devices):
                 self._world.note_break(7, "still air is shown as moving", f"{flow.devices[0]}: {flow}")
 

@@ -1,7 +1,6 @@
 """Publishes alert events at least once, with the retained state and orders to devices."""
 
 import asyncio
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -11,7 +10,8 @@ from pydantic_core import to_json
 
 from gateway.model.changes import Changes, Entry
 from gateway.model.events import AlertEvent
-from gateway.model.tasks import wait_at_most
+from gateway.model.steps import json_in_steps
+from gateway.model.tasks import give_way, timed_in_steps, wait_at_most
 from gateway.model.topics import STATE_AT_LEAST_EVERY, Topics
 from gateway.mqtt.connection import BrokerError, Connection
 
@@ -82,10 +82,11 @@ class Publisher:
         while True:
             await wait_at_most(self._state_changed, STATE_AT_LEAST_EVERY)
             self._state_changed.clear()
-            began = time.monotonic()
-            self.publish(self._topics.state, to_json(self._state()), retain=True)
+            await give_way()
+            state, cost = await timed_in_steps(json_in_steps(self._state()))
+            self.publish(self._topics.state, state, retain=True)
             # With thousands of open alerts the state is slow to make, and must not crowd out readings.
-            await asyncio.sleep(max(STATE_AT_MOST_EVERY, 20 * (time.monotonic() - began)))
+            await asyncio.sleep(max(STATE_AT_MOST_EVERY, 20 * cost))
 
     def _queue(self, number: int, event: AlertEvent) -> None:
         self._unsent[number], self._newest = event, number

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
+from gateway.model.steps import Steps, map_in_steps
 from gateway.monitor.layout.routes import Route, Routes
 from gateway.monitor.layout.ways import Point, Run, Ways, at
 
@@ -40,7 +41,7 @@ class Escape:
     ) -> None:
         """People are given with their places, and refuges with their places and their capacities."""
         self._ways = ways
-        self._people = {key: ways.point(*place) for key, place in people.items()}
+        self._people = dict(people)
         self._unplaced = dangers.unplaced
         places = {name: ways.nearest_dug(*place) for name, (place, _) in refuges.items() if place}
         self._refuges = {name: point for name, (point, short) in places.items() if not short}
@@ -51,7 +52,8 @@ class Escape:
 
     def take_refuge(self, key: str) -> str | None:
         """This person is in one already. Gives its name, if it is one that the settings list."""
-        point = self._people.pop(key, None)
+        place = self._people.pop(key, None)
+        point = place and self._ways.point(*place)
         apart = {
             name: self._ways.distance(point, there, True) for name, there in self._refuges.items() if point
         }
@@ -61,26 +63,36 @@ class Escape:
         self._room[nearest] -= 1
         return nearest
 
-    def to_portals(self) -> dict[str, WayOut]:
-        return {key: self._way_out(route) for key, route in self._routes_to_portals().items()}
+    def to_portals(self) -> Steps[dict[str, WayOut]]:
+        return (yield from self._described((yield from self._routes_to_portals())))
 
-    def ways_out(self) -> dict[str, WayOut]:
+    def ways_out(self) -> Steps[dict[str, WayOut]]:
         """A refuge's places go first to those with no way to a portal, and then to those nearest to it."""
-        outs, found = self._routes_to_portals(), {}
+        outs, found, nearest = (yield from self._routes_to_portals()), {}, {}
         open_refuges, is_current = self._lead_to_refuges(), True
-        nearest = {key: route for key in outs if (route := self._better_route(key, outs[key]))}
+        for key in outs:
+            yield
+            if route := self._better_route(key, outs[key]):
+                nearest[key] = route
         for key in sorted(nearest, key=lambda key: (not outs[key].is_cut_off, nearest[key].metres, key)):
+            yield
             if route := nearest[key] if is_current else self._better_route(key, outs[key]):
                 name = open_refuges[route.goal]
                 found[key] = self._way_out(route, name)
+                del outs[key]
                 self._room[name] -= 1
                 if not self._room[name]:
                     open_refuges, is_current = self._lead_to_refuges(), False
-        return {key: found.get(key) or self._way_out(route) for key, route in outs.items()}
+        return found | (yield from self._described(outs))
 
-    def _routes_to_portals(self) -> dict[str, Route]:
-        routes = self._routes.lead_to(self._ways.portals)
-        return {key: route for key, point in self._people.items() if (route := routes.route(point))}
+    def _routes_to_portals(self) -> Steps[dict[str, Route]]:
+        yield
+        routes, ways = self._routes.lead_to(self._ways.portals), self._ways
+        found = yield from map_in_steps(lambda place: routes.route(ways.point(*place)), self._people.values())
+        return {key: route for key, route in zip(self._people, found, strict=True) if route}
+
+    def _described(self, routes: dict[str, Route]) -> Steps[dict[str, WayOut]]:
+        return dict(zip(routes, (yield from map_in_steps(self._way_out, routes.values())), strict=True))
 
     def _lead_to_refuges(self) -> dict[Point, str]:
         goals = {point: name for name, point in self._refuges.items() if self._room[name] > 0}
@@ -89,7 +101,7 @@ class Escape:
 
     def _better_route(self, key: str, out: Route) -> Route | None:
         """Whoever can reach a portal is sent to no refuge that takes them close to the danger."""
-        start = self._people[key]
+        start = self._ways.point(*self._people[key])
         if (route := self._routes.route(start)) is None:
             return None
         if out.is_cut_off:

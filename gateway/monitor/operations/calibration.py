@@ -207,13 +207,8 @@ class Calibrations(Part):
 
     def _past_a_limit(self, values: dict[str, float]) -> list[Words]:
         """The gases that would sound."""
-        limits = (each for each in self._site.settings.plain_limits.values() if not each.average)
-        past = {
-            each.quantity
-            for each in limits
-            if each.quantity in values and each.passes(values[each.quantity], each.first_level)
-        }
-        return [quantity.name for key, quantity in self._heads.gases.items() if key in past]
+        passed, gases = self._site.settings.levels_passed, self._heads.gases
+        return [gas.name for key, gas in gases.items() if key in values and passed(key, values[key])]
 
     def _close(self, device: Device, test: GasTest) -> None:
         now = self._site.now

@@ -1,6 +1,6 @@
 """The dangers that a way out, or a rescuer's way in, must avoid."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from gateway.monitor.conditions import is_deadly_air
 from gateway.monitor.devices import Place
@@ -8,17 +8,12 @@ from gateway.monitor.layout.escape import Escape
 from gateway.monitor.operations.blasts import Blasts
 from gateway.monitor.operations.orders import Orders
 from gateway.monitor.operations.withdrawals import Withdrawals
-from gateway.monitor.presence import Presences
 from gateway.monitor.scope import Scope
 from gateway.monitor.site import Part
 
 
 class Exits(Part):
-    def escape(self, wearers: Iterable[str]) -> Escape:
-        known = self._site.part(Presences).known
-        people = {
-            wearer: (known[wearer].area, known[wearer].position) for wearer in wearers if wearer in known
-        }
+    def escape(self, people: Mapping[str, Place]) -> Escape:
         return self._site.layout.escape(people, self._places(), self._scopes())
 
     def _places(self) -> list[Place]:

@@ -10,6 +10,7 @@ from gateway.config.named_shifts import nearest_shift
 from gateway.model.commands import Note, Refused
 from gateway.model.names import folded
 from gateway.model.readings import Name
+from gateway.model.steps import Steps, at_once
 from gateway.model.times import iso
 from gateway.model.wording import Words, text
 from gateway.monitor.command import Command
@@ -78,16 +79,18 @@ class Handovers(Part):
     def take_over(self, old: Self) -> None:
         self._shown = old._shown
 
-    def show(self) -> HandoverSheet:
+    def show(self) -> Steps[HandoverSheet]:
         """Remembers the sheet, so that a signature can be held against it."""
-        latest, lines = self._saved.get(LATEST), handover_lines(self._site)
+        time, lines = iso(self._site.now.time), (yield from handover_lines(self._site))
+        yield
+        latest = self._saved.get(LATEST)
         marks = [latest.model_dump_json() if latest else "", *sorted(line.mark for line in lines)]
         code = blake2b("\n".join(marks).encode(), digest_size=4).hexdigest()
         self._shown.pop(code, None)
         self._shown[code] = Shown(latest, lines)
         if len(self._shown) > SHEETS_KEPT:
             del self._shown[next(iter(self._shown))]
-        return HandoverSheet(time=iso(self._site.now.time), code=code, latest=latest, lines=lines)
+        return HandoverSheet(time=time, code=code, latest=latest, lines=lines)
 
     def offer(self, command: OfferHandover) -> None:
         waiting, time = self._waiting(), self._site.now.time
@@ -104,7 +107,7 @@ class Handovers(Part):
             raise Refused(text("handover.refused.none"))
         if folded(offer.offered_by) == folded(command.by):
             raise Refused(text("handover.refused.own", name=command.by))
-        lines = handover_lines(self._site)
+        lines = at_once(handover_lines(self._site))
         shown = self._shown.get(command.sheet.lower())
         if shown is None:
             raise Refused(text("handover.refused.unknown", code=command.sheet))

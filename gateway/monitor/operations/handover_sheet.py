@@ -1,11 +1,14 @@
 """What one operator hands to the next. It holds no vital signs, and no reason of a health alert."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from typing import Literal
 
 from pydantic import BaseModel, Field, computed_field
 
 from gateway.model.events import RANK, AlertEvent, Severity
+from gateway.model.steps import Steps, map_in_steps
 from gateway.model.times import iso
 from gateway.model.wording import Words, text
 from gateway.monitor.alert import Alert
@@ -13,7 +16,7 @@ from gateway.monitor.life_cycle import LifeCycle
 from gateway.monitor.operations.blasts import BLAST, MISFIRE
 from gateway.monitor.operations.calibration import CALIBRATION, HEAD_UNFIT
 from gateway.monitor.operations.cutoffs import CUTOFF
-from gateway.monitor.operations.muster import RollCall
+from gateway.monitor.operations.muster import MusterLine, RollCall
 from gateway.monitor.rules.air_supply import FAN, AirSupply
 from gateway.monitor.site import Site
 
@@ -37,16 +40,18 @@ class HandoverLine(BaseModel):
         return str(self.wording)
 
 
-def handover_lines(site: Site) -> list[HandoverLine]:
+def handover_lines(site: Site) -> Steps[list[HandoverLine]]:
     """The most urgent of each topic first."""
     alerts = sorted(
         site.book.open.values(), key=lambda each: (each.event.is_drill, -RANK[each.event.severity])
     )
+    unseen = list(site.part(LifeCycle).unseen.values())
+    of_alerts = yield from map_in_steps(lambda alert: list(_of_alert(site, alert)), alerts)
     return [
-        *(line for alert in alerts for line in _of_alert(site, alert)),
-        *(_of_event(event, text("handover.unseen")) for event in site.part(LifeCycle).unseen.values()),
+        *chain.from_iterable(of_alerts),
+        *(yield from map_in_steps(partial(_of_event, state=text("handover.unseen")), unseen)),
         *_fans(site),
-        *_people(site),
+        *(yield from _people(site)),
     ]
 
 
@@ -94,16 +99,20 @@ def _fans(site: Site) -> Iterator[HandoverLine]:
             yield HandoverLine(topic="out_of_service", mark=mark, wording=words, state=state)
 
 
-def _people(site: Site) -> Iterator[HandoverLine]:
-    for each in site.part(RollCall).take().people:
-        if each.status != "out":
-            name = each.name or text("person.wearer_of", tag=each.tag)
-            is_placed = each.area or each.position is not None
-            place = site.layout.describe(each.area, each.position) if is_placed else text("handover.no_place")
-            yield HandoverLine(
-                topic="underground",
-                mark=f"{each.key}/{each.status}",
-                wording=text("handover.about", name=name, what=place),
-                state=text(f"term.status.{each.status}"),
-                severity="warning" if each.status == "missing" else None,
-            )
+def _people(site: Site) -> Steps[list[HandoverLine]]:
+    muster = yield from site.part(RollCall).take()
+    inside = (each for each in muster.people if each.status != "out")
+    return (yield from map_in_steps(partial(_of_person, site), inside))
+
+
+def _of_person(site: Site, line: MusterLine) -> HandoverLine:
+    name = line.name or text("person.wearer_of", tag=line.tag)
+    is_placed = line.area or line.position is not None
+    place = site.layout.describe(line.area, line.position) if is_placed else text("handover.no_place")
+    return HandoverLine(
+        topic="underground",
+        mark=f"{line.key}/{line.status}",
+        wording=text("handover.about", name=name, what=place),
+        state=text(f"term.status.{line.status}"),
+        severity="warning" if line.status == "missing" else None,
+    )

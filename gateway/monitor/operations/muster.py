@@ -1,9 +1,13 @@
 """The muster: every person, and what is known of them. It holds no vital signs."""
 
-from typing import Literal, NamedTuple
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from gateway.model.commands import Person
+from gateway.model.steps import Steps, map_in_steps
 from gateway.model.times import iso
 from gateway.model.wording import Words, text
 from gateway.monitor.layout.escape import WayOut
@@ -79,10 +83,15 @@ class Muster(BaseModel):
     people: list[MusterLine]
 
 
-class Count(NamedTuple):
+@dataclass(slots=True)
+class Count:
+    """Of one order. The sets hold wearers."""
+
     order: Order
-    concerned: set[str]  # wearers, like the next
-    remaining: set[str]
+    scope: Scope
+    concerned: set[str] = field(default_factory=set)
+    remaining: set[str] = field(default_factory=set)
+    not_received: set[str] = field(default_factory=set)  # of those who remain
 
 
 class RollCall(Part):
@@ -92,103 +101,148 @@ class RollCall(Part):
         self._whereabouts = site.part(Whereabouts)
         self._orders = site.part(Orders)
 
-    def take(self) -> Muster:
+    def take(self) -> Steps[Muster]:
+        """All about one person is read in one step, and the totals are sums of those lines."""
+        time = iso(self._site.now.time)
         evacuations, withdrawals = (
-            [self.count(alert.event.id) for alert in self._site.book.under(rule)]
+            [self._new_count(alert.event.id) for alert in self._site.book.under(rule)]
             for rule in ("evacuation", "withdrawal")
         )
         evacuations.sort(key=lambda count: count.order.is_drill)
         every = evacuations + withdrawals
         counts = [count for count in every if not count.order.is_drill] or every
-        # An unassigned tag outside is not listed.
-        everyone = {*self._site.roster.people, *self._presences.underground()}
-        lines = {
-            wearer: self._line(wearer, counts)
-            for wearer in sorted(everyone.union(*(count.concerned for count in every)))
-        }
-        self._add_ways_out(lines, set().union(*(count.concerned for count in counts)))
+        # Copies, so that someone who is given a name between two steps is still listed under the old one.
+        roster, known = dict(self._site.roster.people), dict(self._presences.people())
+        lines: dict[str, MusterLine] = {}
+        statuses: Counter[Status] = Counter()
+        ranks: dict[str, tuple[int, str, str]] = {}
+        for wearer in sorted(roster | known):
+            yield
+            person, presence = roster.get(wearer), known.get(wearer)
+            concerns = [count for count in every if presence and self._count_in(count, wearer, presence)]
+            # An unassigned tag outside is not listed.
+            if person or concerns or (presence and presence.inside):
+                line = lines[wearer] = self._line(wearer, person, presence, counts)
+                statuses[line.status] += 1
+                ranks[wearer] = _urgency(line)
+        yield from self._add_ways_out(lines, set().union(*(count.concerned for count in counts)))
+        progress = yield from map_in_steps(lambda count: self._progress(count, lines), every)
         return Muster(
-            time=iso(self._site.now.time),
-            underground=sum(line.status != "out" for line in lines.values()),
-            missing=sum(line.status == "missing" for line in lines.values()),
-            evacuations=[self._progress(count, lines) for count in evacuations],
-            withdrawals=[self._progress(count, lines) for count in withdrawals],
+            time=time,
+            underground=statuses.total() - statuses["out"],
+            missing=statuses["missing"],
+            evacuations=progress[: len(evacuations)],
+            withdrawals=progress[len(evacuations) :],
             remaining=len(set().union(*(count.remaining for count in counts))),
-            people=sorted(lines.values(), key=_urgency),
+            people=[lines[wearer] for wearer in sorted(ranks, key=ranks.__getitem__)],
         )
 
-    def _add_ways_out(self, lines: dict[str, MusterLine], concerned: set[str]) -> None:
-        sheltering = {wearer for wearer, line in lines.items() if line.status == "refuge"}
-        leaving = {wearer for wearer in concerned if lines[wearer].status != "out"}
-        if leaving or sheltering:
-            escape = self._site.part(Exits).escape(leaving | sheltering)
-            for wearer in sheltering:
-                lines[wearer].refuge = escape.take_refuge(wearer)
-            for wearer, way_out in escape.ways_out().items():
-                lines[wearer].way_out = way_out
+    def line_of(self, wearer: str) -> MusterLine:
+        """It says nothing of any order."""
+        return self._line(wearer, self._site.roster.people.get(wearer), self._presences.known.get(wearer), [])
 
     def unaccounted(self, evacuation: str) -> list[Words]:
         """Those whom the evacuation with this id has neither got out nor into a refuge."""
-        lines = (self._line(wearer, []) for wearer in self.count(evacuation).remaining)
+        lines = map(self.line_of, self.count(evacuation).remaining)
         waiting = (line for line in lines if line.status != "refuge")
         names: list[Words] = [line.name or text("person.wearer_of", tag=line.tag) for line in waiting]
         return sorted(names, key=str)
 
     def count(self, alert: str) -> Count:
-        order, known = self._orders.standing[alert], self._presences.people()
-        scope = order.scope or Scope()
-        remaining = {wearer for wearer, each in known.items() if self._whereabouts.may_be_in(scope, each)}
-        return Count(order, remaining | (order.people & known.keys()), remaining)
+        count = self._new_count(alert)
+        for wearer, presence in self._presences.people().items():
+            self._count_in(count, wearer, presence)
+        return count
+
+    def _new_count(self, alert: str) -> Count:
+        order = self._orders.standing[alert]
+        return Count(order, order.scope or Scope())
+
+    def _count_in(self, count: Count, wearer: str, presence: Presence) -> bool:
+        """Says whether the order concerns them."""
+        if self._whereabouts.may_be_in(count.scope, presence):
+            count.remaining.add(wearer)
+            if not _receipt(count, presence).received:
+                count.not_received.add(wearer)
+        elif wearer not in count.order.people:
+            return False
+        count.concerned.add(wearer)
+        return True
+
+    def _add_ways_out(self, lines: dict[str, MusterLine], concerned: set[str]) -> Steps[None]:
+        places = {
+            wearer: (line.area, line.position)
+            for wearer, line in lines.items()
+            if line.status == "refuge" or (wearer in concerned and line.status != "out")
+        }
+        yield
+        if places:
+            escape = self._site.part(Exits).escape(places)
+            for wearer in places:
+                yield
+                if lines[wearer].status == "refuge":
+                    lines[wearer].refuge = escape.take_refuge(wearer)
+            for wearer, way_out in (yield from escape.ways_out()).items():
+                yield
+                lines[wearer].way_out = way_out
 
     def _progress(self, count: Count, lines: dict[str, MusterLine]) -> OrderProgress:
-        waiting = [lines[wearer] for wearer in sorted(count.remaining) if lines[wearer].status != "refuge"]
+        waiting = {each: lines[each] for each in sorted(count.remaining) if lines[each].status != "refuge"}
         return OrderProgress(
             id=count.order.message["id"],
             drill=count.order.is_drill,
-            of=str(words := self._site.layout.describe_scope(count.order.scope or Scope())),
+            of=str(words := self._site.layout.describe_scope(count.scope)),
             of_wording=words,
             concerned=len(count.concerned),
             remaining=len(count.remaining),
-            unaccounted=[line.key for line in waiting],
-            cut_off=sum(bool(line.way_out and line.way_out.cut_off) for line in waiting),
-            not_received=sum(
-                not count.order.tags.get(line.tag or "", Receipt()).received for line in waiting
-            ),
+            unaccounted=[line.key for line in waiting.values()],
+            cut_off=sum(bool(line.way_out and line.way_out.cut_off) for line in waiting.values()),
+            not_received=len(count.not_received.intersection(waiting)),
         )
 
-    def _line(self, wearer: str, counts: list[Count]) -> MusterLine:
-        line = MusterLine(key=TAG + wearer, id=None, name=None, role=None, tag=None, status="out")
-        if person := self._site.roster.people.get(wearer):
-            line.key, line.id, line.name, line.role = wearer, person.id, person.name, person.role
-            line.company = person.company
-        if presence := self._presences.known.get(wearer):
-            line.tag, line.since = presence.tag, iso(presence.since)
-            line.by, line.seen = presence.by, presence.seen
+    def _line(
+        self, wearer: str, person: Person | None, presence: Presence | None, counts: list[Count]
+    ) -> MusterLine:
+        line: dict[str, Any] = {
+            "key": TAG + wearer,
+            "id": None,
+            "name": None,
+            "role": None,
+            "tag": None,
+            "status": "out",
+        }
+        if person:
+            line.update(key=wearer, id=person.id, name=person.name, role=person.role, company=person.company)
+        if presence:
+            line.update(tag=presence.tag, since=iso(presence.since), by=presence.by, seen=presence.seen)
             if presence.inside:
                 self._add_whereabouts(line, wearer, presence)
-            self._add_answers(line, wearer, presence, counts)
-        return line
+            _add_answers(line, wearer, presence, counts)
+        return MusterLine.model_validate(line)
 
-    def _add_whereabouts(self, line: MusterLine, wearer: str, presence: Presence) -> None:
+    def _add_whereabouts(self, line: dict[str, Any], wearer: str, presence: Presence) -> None:
         tag = self._site.devices.known.get(presence.tag or "")
         is_missing = tag and tag.is_silent and not presence.is_accounted_for
         is_missing = is_missing or self._site.part(Unheard).includes(wearer)
-        line.status = "missing" if is_missing else "refuge" if presence.seen else "underground"
-        line.worn, line.unconfirmed = tag.worn if tag else None, not self._whereabouts.is_confirmed(presence)
-        line.area, line.zone, line.position = presence.area, presence.zone, presence.position
-        place = self._site.layout.locate(presence.area, presence.position)
-        line.to_face, line.stretch, line.chainage = map(place.get, ("to_face", "stretch", "chainage"))
+        line["status"] = "missing" if is_missing else "refuge" if presence.seen else "underground"
+        line.update(worn=tag.worn if tag else None, unconfirmed=not self._whereabouts.is_confirmed(presence))
+        line.update(area=presence.area, zone=presence.zone, position=presence.position)
+        line.update(self._site.layout.locate(presence.area, presence.position))
         if presence.located_at is not None:
-            line.located = iso(presence.located_at)
-            line.position_age_s = max(0, round(self._site.now.time - presence.located_at))
+            line["located"] = iso(presence.located_at)
+            line["position_age_s"] = max(0, round(self._site.now.time - presence.located_at))
 
-    @staticmethod
-    def _add_answers(line: MusterLine, wearer: str, presence: Presence, counts: list[Count]) -> None:
-        if concerned := [count for count in counts if wearer in count.concerned]:
-            receipts = [count.order.tags.get(presence.tag or "", Receipt()) for count in concerned]
-            line.received = all(receipt.received for receipt in receipts)
-            line.answered = all(receipt.answered for receipt in receipts)
-            line.evacuated = not any(wearer in count.remaining for count in concerned)
+
+def _add_answers(line: dict[str, Any], wearer: str, presence: Presence, counts: list[Count]) -> None:
+    if concerned := [count for count in counts if wearer in count.concerned]:
+        receipts = [_receipt(count, presence) for count in concerned]
+        line["received"] = all(receipt.received for receipt in receipts)
+        line["answered"] = all(receipt.answered for receipt in receipts)
+        line["evacuated"] = not any(wearer in count.remaining for count in concerned)
+
+
+def _receipt(count: Count, presence: Presence) -> Receipt:
+    return count.order.tags.get(presence.tag or "") or Receipt()
 
 
 def _urgency(line: MusterLine) -> tuple[int, str, str]:

@@ -216,8 +216,8 @@ def check_measurable(settings: Settings, gas: dict[str, float]) -> None:
 
 def limit_passed(settings: Settings, key: str, value: float) -> Limit | None:
     """The worst. One value shows neither an average nor how long a level has held."""
-    limits = [each for each in settings.limits.values() if each.quantity == key and each.enabled]
+    limits = settings.limits_on(key)
     if key == HEAT:
         limits.insert(0, Limit(quantity=HEAT, critical=settings.air.fire_temp))
-    passed = [each for each in limits if not each.average and each.passed(value)]
+    passed = [each for each in limits if each.passed(value)]
     return max(passed, key=lambda each: RANK[each.passed(value)[-1]], default=None)

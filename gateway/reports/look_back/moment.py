@@ -13,6 +13,7 @@ from gateway.config.settings import Settings
 from gateway.model.errors import InputError
 from gateway.model.events import RANK, AlertEvent, Severity
 from gateway.model.readings import Tick
+from gateway.model.steps import at_once
 from gateway.model.times import iso
 from gateway.model.wording import text
 from gateway.monitor.engine import Memory, Monitor
@@ -22,7 +23,7 @@ from gateway.monitor.layout.plan import PlanGroup
 from gateway.monitor.operations.muster import Muster
 from gateway.monitor.scope import Scope, Span
 from gateway.monitor.view_models import AreaView, Closure, DeviceView, WorkerView, ZoneView
-from gateway.monitor.views import spans_of
+from gateway.monitor.views.places import spans_of
 from gateway.reports.look_back.devices import PastDevices
 from gateway.reports.look_back.people import PastPresences, roster_at
 from gateway.store.checkpoints import standing_at
@@ -96,7 +97,7 @@ def look_back(
     monitor = Monitor(_unplaced(settings), models, Tick(time, 0, 0), Memory(saved, is_kept=False))
     muster, views = monitor.muster(), monitor.views()
     _mark_unheard(muster, alerts)
-    workers = [PastWorker(**vars(worker)) for worker in views.workers(muster.people)]
+    workers = [PastWorker(**vars(worker)) for worker in at_once(views.people.workers(muster.people))]
     for worker in workers:
         if (fix := presences.fixes.get(worker.key if worker.id else worker.tag or "")) and fix.span:
             worker.between = fix.least, fix.most
@@ -108,12 +109,12 @@ def look_back(
         underground=muster.underground,
         missing=muster.missing,
         workers=workers,
-        areas=[area.model_copy(update={"air_flow": []}) for area in views.areas({})],
-        zones=views.zones(muster.people),
-        nodes=views.devices(nodes_only=True),
-        vehicles=views.vehicles(),
-        closures=list(_closures(alerts, views.area_names(), settings.zone_length)),
-        plan=views.plan(),
+        areas=[area.model_copy(update={"air_flow": []}) for area in at_once(views.places.areas({}))],
+        zones=at_once(views.places.zones(muster.people)),
+        nodes=at_once(views.devices.listed(nodes_only=True)),
+        vehicles=at_once(views.devices.vehicles()),
+        closures=list(_closures(alerts, views.places.area_names(), settings.zone_length)),
+        plan=views.places.plan(),
         alerts=list(map(shown, alerts)),
         raised={key: alert.raised for key, alert in standing.alerts.items()},
     )

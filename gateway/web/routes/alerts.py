@@ -10,16 +10,18 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Path, Response
 from pydantic import BaseModel, Field
 
+from gateway.accounts.roles import Caller
 from gateway.accounts.vitals import shown_to
 from gateway.model.errors import InputError
 from gateway.model.events import CONCEALED, AlertEvent
 from gateway.store.alert_history import AlertStep, alert_history
 from gateway.store.alert_search import AlertSearch, AlertSummary, find_alerts
 from gateway.web import charts
-from gateway.web.context import Anyone, Context
+from gateway.web.alert_lists import OpenAlerts
+from gateway.web.context import Anyone, Context, WebContext
+from gateway.web.pacing import json_answer
 from gateway.web.parameters import Before, Limit, Time, seconds
 from gateway.web.refusals import HttpError
-from gateway.web.snapshots import OpenAlerts
 from gateway.web.vital_signs import LEAD_UP, LONGEST
 
 routes = APIRouter(tags=["alerts"])
@@ -42,7 +44,7 @@ class AlertStory(BaseModel):
 
 @routes.get("/alerts", response_model=OpenAlerts)
 async def open_alerts(context: Context, caller: Anyone) -> Response:
-    return Response(context.snapshots.alerts_for(caller).json, media_type="application/json")
+    return json_answer(context.snapshots.alerts_for(caller).json)
 
 
 @routes.get("/history")
@@ -67,8 +69,7 @@ async def history(
 @routes.get("/alerts/{alert}")
 async def alert_story(alert: AlertId, context: Context, caller: Anyone) -> AlertStory:
     """Who did what when."""
-    standing = context.snapshots.alerts_for(caller).content.alerts
-    live = next((event for event in standing if event.id == alert), None)
+    live = open_alert(context, caller, alert)
     try:
         async with context.readers:
             stored = await asyncio.to_thread(alert_history, context.gateway.folder, alert)
@@ -98,3 +99,8 @@ async def readings_behind(alert: AlertId, context: Context, caller: Anyone) -> l
         await charts.chart(context, caller, charts.ChartRequest(device, None, raised - LEAD_UP, end))
         for device in devices
     ]
+
+
+def open_alert(context: WebContext, caller: Caller, alert: str) -> AlertEvent | None:
+    standing = context.gateway.monitor.alerts()["alerts"]
+    return next((shown_to(caller, event) for event in standing if event.id == alert), None)

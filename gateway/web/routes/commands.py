@@ -3,7 +3,7 @@
 import asyncio
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import from_json
 
@@ -20,6 +20,7 @@ from gateway.monitor.operations.people import SetRoster
 from gateway.monitor.roster import PERSON, TAG
 from gateway.tables.roster import read_roster
 from gateway.web.context import Context, Operator, WebContext, forbid
+from gateway.web.pacing import long_answer
 from gateway.web.refusals import language_of
 from gateway.web.uploads import FILE_BODY, renamed, uploaded
 
@@ -60,10 +61,10 @@ async def act(request: Request, context: Context, caller: Operator) -> Outcome:
     return Outcome(events=events, summary=summary.render(language_of(request)) if summary else None)
 
 
-@routes.get("/roster")
-async def roster(context: Context, _: Operator) -> list[Person]:
+@routes.get("/roster", response_model=list[Person])
+async def roster(context: Context, _: Operator) -> Response:
     """It holds birthdays and phones, so a viewer cannot read it."""
-    return context.gateway.monitor.views().roster()
+    return await long_answer(context.gateway.monitor.views().people.roster())
 
 
 @routes.post("/roster", openapi_extra=FILE_BODY)
@@ -108,12 +109,9 @@ def _describe(context: WebContext, command: Command) -> tuple[str | None, Words]
         (given[key] for key in ("alert", "who", "tag", "device", "name", "area") if given.get(key)), None
     )
     if (given.get("who") or "").startswith((PERSON, TAG)):
-        for line in context.gateway.monitor.muster().people:
-            if line.key == given["who"]:
-                subject, command = (
-                    line.id or line.tag,
-                    command.model_copy(update={"who": line.name or line.tag}),
-                )
+        line = context.gateway.monitor.views().people.line(given["who"])
+        if line.id or line.tag:
+            subject, command = line.id or line.tag, command.model_copy(update={"who": line.name or line.tag})
     left_out = {"by", "do"}
     if start := given.get("alert"):
         # An admin reads the trail, and a note may tell a health alert's reason. Its own history keeps it.
@@ -124,8 +122,10 @@ def _describe(context: WebContext, command: Command) -> tuple[str | None, Words]
 
 
 def _alerts_meant(context: WebContext, start: str) -> list[AlertEvent]:
-    listed = context.snapshots.alerts.content
-    return [event for event in listed.alerts + listed.unseen if event.id.startswith(start.strip().lower())]
+    listed = context.gateway.monitor.alerts()
+    return [
+        event for event in listed["alerts"] + listed["unseen"] if event.id.startswith(start.strip().lower())
+    ]
 
 
 def _concerned(context: WebContext, command: Command) -> str | None:
@@ -134,7 +134,7 @@ def _concerned(context: WebContext, command: Command) -> str | None:
         return None
     given = dict(command)
     whom = [*given.get("people", ()), *filter(None, map(given.get, ("who", "tag", "device")))]
-    names = context.gateway.monitor.views().names_of(whom)
+    names = context.gateway.monitor.views().people.names_of(whom)
     if start := given.get("alert"):
         names += [name for event in _alerts_meant(context, start) for name in event.names]
     return ", ".join(dict.fromkeys(names)) or None

@@ -1,22 +1,20 @@
 """The monitored points, for the Ground view."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
-from itertools import islice
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 
+from gateway.model.tasks import in_steps
 from gateway.model.wording import text
 from gateway.monitor.rules.ground.ground_views import GroundPoint, copy_of
 from gateway.web.context import Context
 from gateway.web.ground import DepthProfile, PointStudy, profiles_of, study_of
+from gateway.web.pacing import long_answer
 from gateway.web.refusals import HttpError
 
 routes = APIRouter(tags=["ground"])
-
-SLICE = 50  # points, between which alarms get their turn
 
 
 class Ground(BaseModel):
@@ -26,9 +24,7 @@ class Ground(BaseModel):
 @routes.get("/ground", response_model=Ground)
 async def ground(context: Context) -> Response:
     """Every monitored point as it stands, in no order."""
-    points = context.gateway.monitor.ground().all()
-    bodies = [point.model_dump_json() async for point in _in_slices(points)]
-    return Response(f'{{"points":[{",".join(bodies)}]}}', media_type="application/json")
+    return await long_answer(Ground(points=await in_steps(context.gateway.monitor.ground().all())))
 
 
 @routes.get("/ground/point")
@@ -56,15 +52,7 @@ async def profiles(
         views = context.gateway.monitor.ground()
         points = [
             (view, copy_of(found))
-            async for view in _in_slices(views.all())
+            for view in await in_steps(views.all())
             if view.instrument in instrument and (found := views.find(view.name, view.quantity))
         ]
         return await asyncio.to_thread(profiles_of, points)
-
-
-async def _in_slices(points: Iterator[GroundPoint]) -> AsyncIterator[GroundPoint]:
-    """Only the event loop may touch the monitor, so this work cannot go to a thread."""
-    while some := list(islice(points, SLICE)):
-        for each in some:
-            yield each
-        await asyncio.sleep(0)

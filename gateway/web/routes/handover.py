@@ -2,13 +2,15 @@
 
 import time
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from pydantic import BaseModel
 
 from gateway.config.named_shifts import shifts_begun
+from gateway.model.tasks import in_steps
 from gateway.model.times import iso
 from gateway.monitor.operations.handover import HandoverSheet
 from gateway.web.context import Context, Operator
+from gateway.web.pacing import long_answer
 
 routes = APIRouter(tags=["site"])
 
@@ -21,10 +23,10 @@ class ShiftView(BaseModel):
     until: str
 
 
-@routes.get("/handover")
-async def handover(context: Context, _: Operator) -> HandoverSheet:
+@routes.get("/handover", response_model=HandoverSheet)
+async def handover(context: Context, _: Operator) -> Response:
     """What is open, shelved, out of service and underground now, with the outgoing operator's note."""
-    return context.gateway.monitor.handover()
+    return await long_answer(await in_steps(context.gateway.monitor.views().people.handover()))
 
 
 @routes.get("/shifts")

@@ -39,9 +39,9 @@ class FilledForm(BaseModel):
 async def inspection_form(context: Context, area: str | None = None) -> InspectionForm:
     """What can be inspected, with the area's last values."""
     views = context.gateway.monitor.views()
-    known, models = views.inspected(area), views.models
+    known, models = views.places.inspected(area), views.models
     return InspectionForm(
-        areas=views.area_names(),
+        areas=views.places.area_names(),
         indexes=index_fields(models.risk_criteria(context.gateway.settings, area), known),
         findings=finding_fields(models, context.gateway.settings, known),
     )
@@ -74,5 +74,5 @@ def entries_of(context: WebContext, given: Mapping[str, object]) -> tuple[dict[s
 
 
 def check_area(context: WebContext, area: str | None) -> None:
-    if area and area not in context.gateway.monitor.views().area_names():
+    if area and area not in context.gateway.monitor.views().places.area_names():
         raise InputError(text("http.no_area", area=area))

@@ -18,16 +18,17 @@ from prometheus_client.registry import Collector
 
 from gateway.model.events import RANK, Category
 from gateway.web.context import Context, WebContext
+from gateway.web.snapshots import Overview
 
 routes = APIRouter(tags=["metrics"])
 
 
 class _Site(Collector):
-    def __init__(self, context: WebContext) -> None:
-        self._context = context
+    def __init__(self, context: WebContext, overview: Overview) -> None:
+        self._context, self._overview = context, overview
 
     def collect(self) -> Iterator[Metric]:
-        now, alerts = self._context.snapshots.overview.content, self._context.snapshots.alerts.content.alerts
+        now, alerts = self._overview, self._context.gateway.monitor.alerts()["alerts"]
         for name, count in now.system.counts.items():
             yield CounterMetricFamily(
                 f"tunnelguard_{name}", f"{name.replace('_', ' ')} since the start", count
@@ -59,6 +60,6 @@ class _Site(Collector):
 @routes.get("/metrics", response_class=PlainTextResponse)
 async def metrics(context: Context) -> PlainTextResponse:
     registry = CollectorRegistry()
-    registry.register(_Site(context))
+    registry.register(_Site(context, (await context.snapshots.overview.get()).content))
     ProcessCollector(registry=registry)
     return PlainTextResponse(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)

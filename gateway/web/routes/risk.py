@@ -84,7 +84,7 @@ class RiskHistory(BaseModel):
 async def area_risk(context: Context, area: str | None = None) -> AreaRisk:
     """The level and its grounds, each node of the network, the outlook, and what to check next."""
     check_area(context, area)
-    known = context.gateway.monitor.views().inspected(area)
+    known = context.gateway.monitor.views().places.inspected(area)
     return await _described(context, known, known.basis)
 
 
@@ -98,7 +98,7 @@ async def what_if(
     check_area(context, area)
     views = context.gateway.monitor.views()
     indexes, findings = entries_of(context, dict(each.split("=", 1) for each in suppose or ()))
-    today, supposed = views.supposing(area, {}, {}), views.supposing(area, indexes, findings)
+    today, supposed = views.places.supposing(area, {}, {}), views.places.supposing(area, indexes, findings)
     basis = today.basis
     return WhatIf(
         today=await _described(context, today, basis),

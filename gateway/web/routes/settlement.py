@@ -141,7 +141,7 @@ def _read(content: bytes, name: str, stated: Stated) -> Survey:
 def _require_survey_points(context: WebContext, survey: Survey, name: str) -> None:
     """A row under the name of a tag or a gas sensor would pass for a sign of life from it."""
     names, monitored = {each.name for each in survey.about.values()}, context.gateway.settings.monitored
-    for device in sorted(names & context.gateway.monitor.views().other_than_points()):
+    for device in sorted(names & context.gateway.monitor.views().devices.other_than_points()):
         raise Refused(text("http.not_a_point", name=name, device=device))
     for key in set(map(survey.quantity, survey.points)) - monitored.keys():
         raise Refused(text("survey.own_quantity", name=name, quantity=key))
@@ -149,7 +149,7 @@ def _require_survey_points(context: WebContext, survey: Survey, name: str) -> No
 
 def _about_areas(context: WebContext, points: Iterable[About]) -> list[Text]:
     known = set(context.gateway.settings.named_areas)
-    known |= {folded(name) for name in context.gateway.monitor.views().area_names() if name}
+    known |= {folded(name) for name in context.gateway.monitor.views().places.area_names() if name}
     areas = dict.fromkeys(each.area for each in points if each.area and folded(each.area) not in known)
     return [text("survey.new_area", area=area) for area in areas]
 

@@ -1,20 +1,25 @@
 """The site as it is now."""
 
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
+from gateway.accounts.vitals import shown_to
 from gateway.config.limits import Limit
 from gateway.model.quantities import Direction
+from gateway.model.steps import map_in_steps
+from gateway.model.tasks import give_way, in_steps
 from gateway.model.wording import text
 from gateway.monitor.head_views import DeviceHistory
 from gateway.monitor.operations.companies import CompanyMuster, by_company
-from gateway.monitor.rescue_sheet import RescueSheet, past_sheet, present_sheet
+from gateway.monitor.rescue_sheet import RescueSheet, sheet_for
 from gateway.monitor.view_models import DeviceView, WorkerView, ZoneView
 from gateway.web.context import Anyone, Context
+from gateway.web.pacing import json_answer, long_answer
 from gateway.web.refusals import HttpError
-from gateway.web.routes.alerts import alert_story
+from gateway.web.routes.alerts import alert_story, open_alert
 from gateway.web.snapshots import Overview
 
 routes = APIRouter(tags=["site"])
@@ -80,54 +85,55 @@ async def site(context: Context) -> SiteInfo:
 @routes.get("/overview", response_model=Overview)
 async def overview(context: Context) -> Response:
     """About a second old at most. The event stream can carry it."""
-    return Response(context.snapshots.overview.json, media_type="application/json")
+    return json_answer((await context.snapshots.overview.get()).json)
 
 
-@routes.get("/muster")
-async def muster(context: Context, company: str | None = None) -> CompanyMuster:
+@routes.get("/muster", response_model=CompanyMuster)
+async def muster(context: Context, company: str | None = None) -> Response:
     """Every person, the missing first, or those of one company. `company=-` gives those who have none."""
-    return by_company(context.gateway.monitor.muster(), company)
+    everyone = await in_steps(context.gateway.monitor.views().people.muster())
+    await give_way()
+    return await long_answer(by_company(everyone, company))
 
 
 @routes.get("/workers", response_model=list[WorkerView])
 async def workers(context: Context) -> Response:
     """Every person, also those who are out. About a second old at most."""
-    return Response(context.snapshots.workers.json, media_type="application/json")
+    return json_answer((await context.snapshots.workers.get()).json)
 
 
 @routes.get("/zones")
 async def zones(context: Context) -> list[ZoneView]:
-    return context.snapshots.overview.content.zones
+    return (await context.snapshots.overview.get()).content.zones
 
 
 @routes.get("/devices", response_model=list[DeviceView])
 async def devices(context: Context) -> Response:
     """About a second old at most."""
-    return Response(context.snapshots.devices.json, media_type="application/json")
+    return json_answer((await context.snapshots.devices.get()).json)
 
 
 @routes.get("/device-history")
 async def device_history(context: Context, device: str) -> DeviceHistory:
     """Its last 100 gas tests and 200 places."""
-    if (history := context.gateway.monitor.views().device_history(device)) is None:
+    if (history := context.gateway.monitor.views().devices.history(device)) is None:
         raise HttpError(404, text("refused.no_device", device=device))
     return history
 
 
-@routes.get("/rescue")
-async def rescue_sheet(context: Context, caller: Anyone, alert: str | None = None) -> RescueSheet:
+@routes.get("/rescue", response_model=RescueSheet)
+async def rescue_sheet(context: Context, caller: Anyone, alert: str | None = None) -> Response:
     """As of this moment or, for an alert that has ended, as it last stood."""
-    monitor = context.gateway.monitor
-    if not alert:
-        return present_sheet(monitor, None)
-    standing = context.snapshots.alerts_for(caller).content.alerts
-    event = next((each for each in standing if each.id == alert), None)
-    event = event or (await alert_story(alert, context, caller)).alert
-    return present_sheet(monitor, event) if monitor.views().is_open(event.id) else past_sheet(monitor, event)
+    event = None
+    if alert:
+        event = open_alert(context, caller, alert) or (await alert_story(alert, context, caller)).alert
+    return await long_answer(await in_steps(sheet_for(context.gateway.monitor, event)))
 
 
-@routes.get("/state")
-async def state(context: Context, caller: Anyone) -> dict[str, Any]:
+@routes.get("/state", response_model=dict[str, Any])
+async def state(context: Context, caller: Anyone) -> Response:
     """The retained `state` message, with health alerts as in `/api/alerts`."""
-    shown = context.snapshots.alerts_for(caller).content
-    return context.gateway.monitor.state() | {"alerts": shown.alerts, "unseen": shown.unseen}
+    content = context.gateway.monitor.state()
+    for name in ("alerts", "unseen"):
+        content[name] = await in_steps(map_in_steps(partial(shown_to, caller), content[name]))
+    return await long_answer(content)

@@ -13,6 +13,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from gateway.accounts.roles import Caller
 from gateway.accounts.vitals import shown_to
+from gateway.model.tasks import give_way
 from gateway.model.times import iso
 from gateway.model.wording import text
 from gateway.web.context import Anyone, Context, WebContext
@@ -22,7 +23,7 @@ from gateway.web.routes.login import describe_caller
 routes = APIRouter(tags=["stream"])
 
 BEAT_EVERY = 1.0  # s
-LIST_EVERY = 0.25  # s at the least between two lists of the open alerts
+LIST_EVERY = 0.25  # s at the least between two lists of the open alerts, or two overviews
 SEND_WITHIN = 30.0  # s, or the client is dropped
 MOST_STREAMS_AN_ACCOUNT = 50
 
@@ -69,30 +70,56 @@ async def _messages(
     next_beat = next_list = 0.0
     listed = shown = known = b""
     yield b"retry: 1000\n\n"
-    while not context.is_closing:
-        if (caller := identify()) is None:
-            yield _message("logout", b"{}")
-            return
-        events, place = await feed.after(place)
-        parts = [_message("alert", to_json(shown_to(caller, event)), feed.id_of(at)) for at, event in events]
-        if with_overview and (current := to_json(describe_caller(caller))) != known:
-            parts.append(_message("me", known := current))
-        now = time.monotonic()
-        # A list must never be overtaken by the older events of a client that is catching up.
-        if with_overview and place >= feed.newest and now >= next_list:
-            next_list = now + LIST_EVERY
-            if (current := snapshots.alerts_for(caller).json) != listed:
-                parts.append(_message("alerts", listed := current))
-            if (current := snapshots.overview.json) is not shown:
-                parts.append(_message("overview", shown := current))
-        if now >= next_beat:
-            next_beat = now + BEAT_EVERY
-            deaf_for = round(context.gateway.clocks.deaf_for, 1)
-            beat = {"time": iso(time.time()), "listening": context.gateway.is_healthy, "deaf_for": deaf_for}
-            parts.append(_message("heartbeat", to_json(beat), feed.id_of(place)))
-        if parts:
-            yield b"".join(parts)
-        await feed.wait(place, LIST_EVERY)
+    coming = _await_overview(context, shown) if with_overview else None
+    try:
+        if coming:
+            await coming
+        while not context.is_closing:
+            await give_way()
+            if (caller := identify()) is None:
+                yield _message("logout", b"{}")
+                return
+            events, place = await feed.after(place)
+            parts = [
+                _message("alert", to_json(shown_to(caller, event)), feed.id_of(at)) for at, event in events
+            ]
+            if with_overview and (current := to_json(describe_caller(caller))) != known:
+                parts.append(_message("me", known := current))
+            now = time.monotonic()
+            # A list must never be overtaken by the older events of a client that is catching up.
+            if with_overview and place >= feed.newest and now >= next_list:
+                next_list = now + LIST_EVERY
+                if (current := snapshots.alerts_for(caller).json) != listed:
+                    parts.append(_message("alerts", listed := current))
+            if coming and coming.done():
+                parts.append(_message("overview", shown := coming.result()))
+                coming = _await_overview(context, shown)
+            if now >= next_beat:
+                next_beat = now + BEAT_EVERY
+                parts.append(_message("heartbeat", _heartbeat(context), feed.id_of(place)))
+            if parts:
+                yield b"".join(parts)
+            await feed.wait(place, 0 if coming and coming.done() else LIST_EVERY)
+    finally:
+        if coming:
+            coming.cancel()
+
+
+def _await_overview(context: WebContext, shown: bytes) -> asyncio.Task[bytes]:
+    """Apart from the stream, so that no alert waits while it is being made."""
+
+    async def following() -> bytes:
+        await asyncio.sleep(LIST_EVERY if shown else 0)
+        current = await context.snapshots.overview.after(shown)
+        context.feed.wake()
+        return current
+
+    return asyncio.create_task(following())
+
+
+def _heartbeat(context: WebContext) -> bytes:
+    deaf_for = round(context.gateway.clocks.deaf_for, 1)
+    return to_json({"time": iso(time.time()), "listening": context.gateway.is_healthy, "deaf_for": deaf_for})
 
 
 def _message(name: str, data: bytes, event_id: str | None = None) -> bytes:

@@ -16,7 +16,7 @@ from tests.monitor.rules.test_strain import rested, until
 
 
 def told(rig, **only):
-    reach = partial(concerns, listed=AREAS, joined_to=rig.monitor.views().joined_to)
+    reach = partial(concerns, listed=AREAS, joined_to=rig.monitor.views().places.joined_to)
     outbox = TargetOutbox(Target(name="a", url="b", **only), Progress(0), reach)
     for number, event in enumerate(rig.events, 1):
         outbox.add(number, event)

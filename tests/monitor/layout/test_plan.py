@@ -5,6 +5,7 @@ from itertools import combinations
 
 import pytest
 
+from gateway.model.steps import at_once
 from tests.monitor.layout.twin_bore import site
 from tests.monitor.rig import Rig, well
 from tests.worlds.sites import Site
@@ -18,7 +19,7 @@ def passage(start, position, end, there, length=25):
 
 
 def plan_of(rig):
-    return rig.monitor.views().plan()
+    return rig.monitor.views().places.plan()
 
 
 def drawn(rig):
@@ -132,7 +133,8 @@ def test_any_layout_is_drawn_whole_joined_up_and_with_no_bore_on_another(make):
 
 def test_an_area_tells_its_portals_junctions_and_refuges():
     refuges = {"R1": {"area": "L-west", "position": 1200, "capacity": 8}}
-    areas = {area.name: area for area in site({"L-east": 810}, refuges=refuges).monitor.views().areas({})}
+    views = site({"L-east": 810}, refuges=refuges).monitor.views()
+    areas = {area.name: area for area in at_once(views.places.areas({}))}
     assert [areas[name].portals for name in ("L-west", "CP2", "Through")] == [[0], [], [0, 700]]
     junctions = [(each.area, each.position, each.open) for each in areas["L-west"].junctions]
     assert junctions == [("L-east", 990, True), ("CP2", 505, False)]
@@ -147,11 +149,13 @@ def test_an_area_tells_its_portals_junctions_and_refuges():
 def test_a_closure_has_every_span_of_its_order_and_a_vehicle_outside_in_it_is_shown():
     rig = site(devices={"truck": {"kind": "vehicle"}})
     rig.run(10, truck={"area": "Adit", "position": -30})
-    assert rig.monitor.views().vehicles() == []
+    assert at_once(rig.monitor.views().devices.vehicles()) == []
     rig.act("blast", step="clear", area="Adit")
     rig.act("evacuate", area="R-west", zones=[20, 21])
     views = rig.monitor.views()
-    spans = {each.kind: [tuple(vars(span).values()) for span in each.spans] for each in views.closures()}
+    spans = {
+        each.kind: [tuple(vars(span).values()) for span in each.spans] for each in views.places.closures()
+    }
     assert spans["blast"] == [("Adit", None, None), ("Adit", -240, None)]
     assert spans["evacuation"] == [("R-west", 950, 1050)]
-    assert [(each.name, each.kind) for each in views.vehicles()] == [("truck", "vehicle")]
+    assert [(each.name, each.kind) for each in at_once(views.devices.vehicles())] == [("truck", "vehicle")]

@@ -9,6 +9,7 @@ from gateway.connectors.influxdb.lines import LineWriter
 from gateway.connectors.influxdb.settings import InfluxDB
 from gateway.model.changes import Changes
 from gateway.model.commands import Question, Refused
+from gateway.model.steps import at_once
 from gateway.store import rollups
 from gateway.store.reader import Reader
 from gateway.store.schema import open_to_change
@@ -21,7 +22,7 @@ def air(co=2, position=400, **more):
 
 
 def device(rig, name="n1"):
-    return next(each for each in rig.monitor.views().devices() if each.name == name)
+    return next(each for each in at_once(rig.monitor.views().devices.listed()) if each.name == name)
 
 
 def under_test(minutes=10, first=None, **settings):
@@ -46,7 +47,7 @@ def test_test_gas_sounds_nothing_and_is_logged_with_its_peak():
     rig.run(MINUTE, n1=air())
     assert rig.alarms() == [] and rig.open() == []
     assert not device(rig).values["co"].stale
-    [test] = rig.monitor.views().device_history("n1").tests
+    [test] = rig.monitor.views().devices.history("n1").tests
     assert (test.by, test.result, test.peak["co"]) == ("Ana", "passed", 2000)
 
 
@@ -145,7 +146,7 @@ def test_it_is_no_methane_sensor_for_a_firing():
     rig = under_test()
     rig.act("blast", step="clear", area="North")
     rig.run(10, n1=air())
-    assert rig.monitor.views().areas({})[0].blast.no_methane_sensor
+    assert at_once(rig.monitor.views().places.areas({}))[0].blast.no_methane_sensor
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_it_is_marked_wherever_it_goes_and_frees_the_sirens():
     for language, word in (("en", "DRILL"), ("zh", "演练")):
         title, body, _ = compose("site", [News(drill, drill)], 500, language)
         assert word in title and word in body
-    assert calls_for(siren, drill) and not rig.monitor.views().closures()
+    assert calls_for(siren, drill) and not rig.monitor.views().places.closures()
     rig.run(70)
     assert not calls_for(siren, rig.one("evacuation"))
 

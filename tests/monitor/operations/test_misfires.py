@@ -3,6 +3,7 @@
 import pytest
 
 from gateway.model.commands import Refused
+from gateway.model.steps import at_once
 from tests.monitor.operations.test_blasts import AT_THE_FACE, CLEAN, FUMES, SAFE, blast, cleared, fired, phase
 from tests.monitor.rig import MINUTE
 
@@ -10,7 +11,7 @@ ON, OFF = {"area": "North", "fan": True}, {"area": "North", "fan": False}
 
 
 def view(rig):
-    return next(area.blast for area in rig.monitor.views().areas({}) if area.name == "North")
+    return next(area.blast for area in at_once(rig.monitor.views().places.areas({})) if area.name == "North")
 
 
 def wait(rig, minutes, **devices):

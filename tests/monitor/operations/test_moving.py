@@ -31,7 +31,7 @@ def test_a_move_outranks_the_node_and_the_disagreement_is_shown():
     rig.run(20, n1=air(150))
     assert (rig.one("gas").position, rig.one("place_differs").severity) == (460, "advisory")
     assert device(rig).own_place.position == 400
-    places = rig.monitor.views().device_history("n1").places
+    places = rig.monitor.views().devices.history("n1").places
     assert [(each.position, each.by) for each in places] == [(460, "Ana"), (400, None)]
     rig.run(20, n1=air(position=460))
     assert not rig.open("place_differs")

@@ -3,6 +3,7 @@
 import pytest
 
 from gateway.model.commands import Refused
+from gateway.model.steps import at_once
 from tests.monitor.rig import DAY, HOUR, MINUTE, Rig, well
 
 NORTH = {"face": 850, "stretches": [{"name": "Excavation", "start": 0, "end": 30, "behind_face": True}]}
@@ -191,7 +192,7 @@ def test_batteries_too_low_for_the_shift_share_a_warning_that_ends_at_the_portal
 
 def test_a_tag_outside_raises_no_alert_but_says_why_it_is_not_fit_for_the_next_shift():
     def unfit():
-        return {each.name: each.unfit for each in rig.monitor.views().devices() if each.unfit}
+        return {each.name: each.unfit for each in at_once(rig.monitor.views().devices.listed()) if each.unfit}
 
     rig = Rig()
     rig.run(MINUTE, flat=well(-20, battery=2), full=well(-20, battery=39), n1={"ch4": 0, "battery": 30})

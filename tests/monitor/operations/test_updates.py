@@ -12,6 +12,7 @@ from pydantic_core import to_json
 from gateway.connectors.native.payloads import PayloadError
 from gateway.connectors.native.updates import decode_update
 from gateway.model.commands import Refused
+from gateway.model.steps import at_once
 from gateway.monitor.operations.updates.transfers import MOST_AT_ONCE, MOST_PIECES
 from gateway.provisioning.packages import code_package
 from gateway.provisioning.signing import KEY_FILE
@@ -67,7 +68,7 @@ class Site(Rig):
             self.run(2, every=2, **readings)
 
     def shown(self, name, what):
-        [device] = [each for each in self.monitor.views().devices() if each.name == name]
+        [device] = [each for each in at_once(self.monitor.views().devices.listed()) if each.name == name]
         stage = getattr(device.update, what)
         return " ".join(filter(None, (stage.state, stage.why)))
 

@@ -12,6 +12,7 @@ from gateway.connectors.native.payloads import ReadingDecoder
 from gateway.model.commands import Refused
 from gateway.model.events import RANK
 from gateway.model.quantities import HEAT_INDEX, QUANTITIES, REPLACEABLE, is_emergency
+from gateway.model.steps import at_once
 from gateway.model.wording import catalogue
 from gateway.service.site_file import new_site_file
 from tests.monitor.operations.test_blasts import CLEAN, SAFE, blast
@@ -97,7 +98,7 @@ def test_the_worst_air_follows_the_way_that_is_bad(keys, below, worst):
     limit = {"below": below, "warning": 0.5 if below else 9}
     rig = Rig(quantities={"flow": {"unit": "m/s", **keys}}, limits={"flow": limit})
     rig.run(MINUTE, n1={"position": 110, "flow": 2}, n2={"position": 111, "flow": 3})
-    [zone] = rig.monitor.views().zones([])
+    [zone] = at_once(rig.monitor.views().places.zones([]))
     assert zone.values["flow"].value == worst
 
 

@@ -1,12 +1,12 @@
 """What the Ground view and the charts need to know of the monitored points."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 from pydantic import Field
 
 from gateway.model.chainage import Chainage
 from gateway.model.events import RANK, Severity
+from gateway.model.steps import Steps
 from gateway.monitor.devices import NEVER
 from gateway.monitor.rules.ground import acceleration, rate
 from gateway.monitor.rules.ground.point_limits import LimitLevel, levels_passed, total_levels
@@ -34,11 +34,13 @@ class GroundViews:
         point = self._points.known.get(key_of(name, quantity))
         return point if point and point.time > NEVER else None
 
-    def all(self) -> Iterator[GroundPoint]:
-        """One at a time, so that the caller can let other work in between."""
+    def all(self) -> Steps[list[GroundPoint]]:
+        found = []
         for key in list(self._points.known):
             if (point := self._points.known.get(key)) and point.time > NEVER:
-                yield self.of(point)
+                found.append(self.of(point))
+            yield
+        return found
 
     def of(self, point: Point) -> GroundPoint:
         view = view_of(self._site, point)

@@ -98,7 +98,7 @@ def test_what_if_changes_nothing():
     rig = Rig(risk={"rules": [PUMP]})
     rig.send("s1", settlement=70)
     site = rig.monitor._site
-    area = rig.monitor.views().inspected(None)
+    area = rig.monitor.views().places.inspected(None)
     before = deepcopy(area.outlook)
 
     assert assess_risk(site, area, {}, rig.time, {"R41": 5}).outlook.level == 2

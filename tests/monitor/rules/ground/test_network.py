@@ -332,9 +332,9 @@ def test_a_measured_finding_keeps_its_figure_and_goes_by_the_areas_own_control_v
     rig.run(60, 60)
     rig.inspect(area="School", findings={"B4": "no"})
     rig.restart()
-    assert rig.monitor.views().inspected("School").figure("B4") is None
+    assert rig.monitor.views().places.inspected("School").figure("B4") is None
     rig.act("withdraw_entries", area="School", entries=["B4"])
-    assert rig.monitor.views().inspected("School").figure("B4").value == 15
+    assert rig.monitor.views().places.inspected("School").figure("B4").value == 15
 
     (tmp_path / "day.csv").write_text("date,B4 (cm),C4\n2027-01-01,1.5,low\n")
     [row] = read_recording(tmp_path / "day.csv", rig.settings, models())

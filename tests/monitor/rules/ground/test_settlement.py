@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from gateway.config.settings import Settings
 from gateway.model.readings import Reading
+from gateway.model.steps import at_once
 from gateway.monitor.rules.ground.points import REVIEWS_A_TICK
 from gateway.monitor.rules.ground.settlement_series import MOST_LEVELS, Point
 from gateway.service.replay import replay
@@ -186,7 +187,10 @@ def test_a_point_outranks_its_area_and_that_the_site():
     found = [(event.device, event.severity, event.details["limit"]) for event in rig.open("settlement")]
     assert found == [("invert", "critical", 8), ("pipe", "warning", 8.5)]
     assert "heave is past" in rig.one("network_risk").message
-    shown = {device.name: device.values["settlement"].severity for device in rig.monitor.views().devices()}
+    shown = {
+        device.name: device.values["settlement"].severity
+        for device in at_once(rig.monitor.views().devices.listed())
+    }
     assert shown == {"invert": "critical", "pipe": "warning", "wall": None}
 
 

@@ -7,7 +7,7 @@ from tests.monitor.rig import HOUR, Rig
 
 
 def entries(rig, area="Pit"):
-    known = rig.monitor.views().inspected(area)
+    known = rig.monitor.views().places.inspected(area)
     return {key: value for key, (value, _) in (known.indexes | known.findings).items()}
 
 
