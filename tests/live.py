@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable, Iterable
 from http.client import HTTPConnection
 from pathlib import Path
+from socket import IPPROTO_TCP, TCP_NODELAY
 from typing import Any, NamedTuple, Self, TypeVar
 
 import psutil
@@ -77,6 +78,7 @@ class Client:
         self._subscribed = threading.Event()
         self.paho.reconnect_delay_set(0.05, 0.2)
         self.paho.max_inflight_messages = 0
+        self.paho.on_socket_open = lambda _client, _user, link: link.setsockopt(IPPROTO_TCP, TCP_NODELAY, 1)
         self.paho.on_connect = lambda *_: self.paho.subscribe([(self._root + topic, 1) for topic in topics])
         self.paho.on_subscribe = lambda *_: self._subscribed.set()
         self.paho.on_disconnect = lambda *_: self._subscribed.clear()

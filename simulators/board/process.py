@@ -102,8 +102,12 @@ class Board:
 
     def skip(self, seconds: float) -> None:
         """Let this much time pass as fast as it can. Every task still runs each time it is due."""
-        self._skip_until = self.now + round(seconds * 1000)
+        self.begin_skip(seconds)
         self.wait_for(lambda: self.now >= self._skip_until)
+
+    def begin_skip(self, seconds: float) -> None:
+        """As `skip`, but it returns at once. It never shortens a skip that is under way."""
+        self._skip_until = max(self._skip_until, self.now + round(seconds * 1000))
 
     def press(self, button: str, seconds: float = 0.8) -> None:
         self.pressed.add(button)

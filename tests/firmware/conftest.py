@@ -2,14 +2,17 @@
 
 import subprocess
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import pytest
 
+from gateway.provisioning import bundle, packages
 from simulators.board.process import Board
 from tests.live import output_of
 from tests.servers import HOST, free_port
 
+compiled = cache(packages.compile_firmware)
 SITE = """
 [wifi]
 ssid = "tunnel"
@@ -66,6 +69,7 @@ class Workshop:
 @pytest.fixture
 def workshop(tmp_path, monkeypatch) -> Iterator[Workshop]:
     monkeypatch.setenv("TUNNELGUARD_WIFI_PASSWORD", "wifi secret")
+    monkeypatch.setattr(bundle, "compile_firmware", compiled)
     made = Workshop(tmp_path)
     yield made
     for board in made.boards:

@@ -1,19 +1,17 @@
 """A board on real littlefs, and a depot that offers it packages, both good and bad."""
 
 import json
-import threading
 import time
 from contextlib import suppress
-from functools import cache
 
 from gateway.provisioning import packages
 from gateway.provisioning.bundle import loader
 from gateway.provisioning.registry import Registry
 from gateway.provisioning.signing import SigningKey
 from simulators.board.power_cuts import FLASH_BYTES, FlashChip
+from tests.firmware.conftest import compiled
 from tests.live import Client
 
-compiled = cache(packages.compile_firmware)
 # What to add to which module, for code that goes wrong.
 CRASHES = "start", "raise ValueError('a bug')"
 HANGS = "start", "while True:\n    time.sleep(1)\n    machine.RTC().datetime((2000, 1, 1))"
@@ -37,7 +35,6 @@ class Depot(Client):
         self.config, self.key = Registry(workshop.data).config(name), SigningKey(workshop.data)
         self.confirms, self.stock, self.stops_at = confirms, {}, None
         self.folder, self._topic, self._heard = workshop.folder, f"devices/{name}/", []
-        self._has_sent = threading.Event()
         self.paho.on_message = self._answer
 
     def code(self, module: str, addition: str) -> packages.Package:
@@ -86,16 +83,11 @@ class Depot(Client):
         self.wait_until_it_has(package)
 
     def wait_until_it_has(self, package: packages.Package) -> None:
-        """Time leaps only when a piece has gone out, so a slow computer cannot make the board give up."""
-
         def has_it() -> bool:
             report = self.heard("running")[-1]
             return package.id in (report["running"]["settings"], report.get("ready"))
 
-        while not has_it():
-            self._has_sent.clear()
-            self.board.skip(0.1)
-            self.board.wait_for(lambda: has_it() or self._has_sent.is_set())
+        self.board.wait_for(has_it)
 
     def install(self, package: packages.Package) -> None:
         self.tell({"type": "install", "id": package.id})
@@ -114,7 +106,8 @@ class Depot(Client):
             self._heard.append(message)
             if "fetch" in message and message["from"] != self.stops_at:
                 self.tell(self.stock[message["fetch"]].piece(message["from"]))
-                self._has_sent.set()
+                # Time leaps only when a piece has gone out, so a slow computer cannot make the board give up.
+                self.board.begin_skip(0.3)
             elif self.confirms and isinstance(seq := message.get("seq"), int):
                 now = int(1000 * time.time())
                 self.tell({"type": "confirm", "boot": message["boot"], "seq": [[seq, seq]], "now": now})
