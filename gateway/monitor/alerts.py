@@ -11,8 +11,11 @@ from gateway.model.times import iso
 from gateway.monitor import strain
 from gateway.monitor.alert import Alert
 from gateway.monitor.conditions import WHOLE_AREA, Condition, describe
+from gateway.monitor.devices import SAME_PLACE
 from gateway.monitor.journal import Journal
 from gateway.monitor.layout import Layout
+
+LEFT = "left/"  # begins the subject of a condition whose device has gone
 
 
 class AlertBook:
@@ -145,16 +148,19 @@ class AlertBook:
     def leave_behind(self, rule: str, subject: str, condition: Condition) -> None:
         """A subject leaves its alert without ending it. The condition stays, until a person closes it."""
         alert = self.standing[subject][rule]
-        self._admit(alert, _left(alert, subject), condition)
+        left = _left(alert, subject, condition)
+        if left not in alert.members or not alert.members[left].outranks(condition):
+            self._admit(alert, left, condition)
         self.resolve(rule, subject, condition.time)
 
     def come_back(self, rule: str, subject: str, area: str | None) -> None:
         """A subject takes up again the alert that it left in that area. Update its condition next."""
         for alert in self.under(rule):
-            left = alert.members.get(_left(alert, subject))
-            if left and left.area == area and rule not in self.standing[subject]:
-                alert.members[_left(alert, subject)] = replace(left, level=None)
-                self.rename(rule, _left(alert, subject), subject)
+            for left, condition in list(alert.members.items()):
+                is_its_own = left.startswith(LEFT) and (condition.device, condition.area) == (subject, area)
+                if is_its_own and rule not in self.standing[subject]:
+                    alert.members[left] = replace(condition, level=None)
+                    self.rename(rule, left, subject)
 
     def resolve(self, rule: str, subject: str, time: float) -> None:
         """The cause has gone for one subject. An emergency stays all the same."""
@@ -288,5 +294,7 @@ class AlertBook:
         return self._new_id(rule, subject, condition) if is_taken else alert_id
 
 
-def _left(alert: Alert, subject: str) -> str:
-    return f"left/{alert.event.id}/{subject}"
+def _left(alert: Alert, subject: str, condition: Condition) -> str:
+    """One for each place, since a device can join the same alert again and leave it somewhere else."""
+    stretch = None if condition.position is None else condition.position // SAME_PLACE
+    return f"{LEFT}{alert.event.id}/{subject}/{condition.area}/{stretch}"

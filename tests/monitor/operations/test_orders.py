@@ -116,6 +116,24 @@ def test_clean_air_where_a_tag_has_fled_to_gives_no_all_clear(danger, clean, is_
     assert (rig.told("all_clear"), rig.open()) == (["t1"], [])
 
 
+@pytest.mark.parametrize("second", [20, 7], ids=["as bad", "milder"])
+def test_a_sensor_that_leaves_gas_twice_keeps_both_places_closed(second):
+    rig = Rig(areas={"North": {"face": 1000}})
+    rig.run(30, n1={"h2s": 0})
+    for position, level in ((800, 20), (660, second)):
+        rig.act("move_device", device="n1", position=position, force=True)
+        rig.run(30, n1={"h2s": level})
+        rig.act("move_device", device="n1", position=10, force=True)
+        rig.run(MINUTE, n1={"h2s": 0})
+    rig.restart()
+    rig.run(11 * MINUTE, n1={"h2s": 0})
+
+    assert rig.one("gas").severity == "critical"
+    rig.act("air_test", position=660, gas={"h2s": 0}, instrument="GX-1", tester="Mei")
+    with pytest.raises(Refused, match="800 m"):
+        rig.act("close", alert=rig.one("withdrawal").id, outcome="Tested at the second place")
+
+
 def test_an_all_clear_waits_for_other_dangers_but_not_for_a_battery():
     rig = Rig()
     rig.run(MINUTE, t1=well(100, battery=10))
