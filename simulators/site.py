@@ -32,7 +32,7 @@ class VirtualSite:
         self.workers: list[Worker] = []
         self.tags: dict[str, Tag] = {}
         self.rain = Ramp(self.timeline)  # mm an hour
-        self._rain_gauge = Node(self.timeline, "rain-gauge", RAIN_EVERY, self._measure_rain)
+        Node(self.timeline, "rain-gauge", RAIN_EVERY, self._measure_rain)
 
     # For the driver.
 

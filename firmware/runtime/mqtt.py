@@ -18,7 +18,7 @@ KEEP_ALIVE_S = 30
 PING_AFTER_MS = 10_000  # without an answer from the broker to anything
 LARGEST_PACKET = 2048  # bytes, which hold any confirmation; of a larger one only the start is kept
 PIECE = 384  # bytes, which hold the topic and all of an order but its text
-UNWANTED = b',"text":'  # it comes last and may fill the heap, and there is no display for it
+UNWANTED = b',"text":'  # it comes last and may be long, and there is no display for it
 
 CONNECT, CONNACK, PUBLISH, PUBACK, SUBSCRIBE, SUBACK, PINGREQ, PINGRESP = 1, 2, 3, 4, 8, 9, 12, 13
 LOGIN_AND_CLEAN_SESSION = 0xC2  # the gateway repeats whatever matters, and a queued `now` would be wrong

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from firmware.runtime.clock import Clock
 
-BATCH = 3  # readings in a message, which needs its room in the heap in one piece
+BATCH = 3  # readings in a message
 # The gateway's models learn only from readings that come in order, so a backlog gets this head start.
 # After it, each new reading goes first.
 IN_ORDER_FOR_MS = 5000
@@ -110,9 +110,7 @@ class Outbox:
         slots = self._next_readings(now)
         if not slots:
             return None
-        payload = b",".join([self._encode(*self.ring.take(slot, now)) for slot in slots])
-        payload = b"[" + payload
-        payload += b"]"  # step by step, so that only two copies are ever alive
+        payload = b"[" + b",".join([self._encode(*self.ring.take(slot, now)) for slot in slots]) + b"]"
         # An age goes wrong in a broker's queue, and at QoS 0 nothing is queued.
         return "up", payload, 0 if self._clock.unix_ms(now) is None else 1
 

@@ -19,7 +19,7 @@ CONFIRMED, UNSENT, OVERDUE, SENT = 0, 1, 2, 3
 
 
 def covers(ranges: list[list[int]], seq: int) -> bool:
-    for first, last in ranges:  # noqa: SIM110 - a generator for each reading would churn the heap
+    for first, last in ranges:  # noqa: SIM110 - a generator is slow, and this runs for each waiting reading
         if first <= seq <= last:
             return True
     return False
