@@ -13,7 +13,7 @@ from gateway.cli.site_options import SiteOptions, with_site_options
 from gateway.cli.sites import warn_of_another_site
 from gateway.cli.terminal import print_json, print_table, say, tracking
 from gateway.model.errors import InputError
-from gateway.model.wording import Language, text
+from gateway.model.wording import Language
 
 if TYPE_CHECKING:
     from gateway.reports.document import Document
@@ -66,10 +66,9 @@ def report(
     format = format or (_format_of(output) if output else None)
     settings = load_settings(options.config)
     warn_of_another_site(settings.site, options.folder)
-    if (shift or day) and (since or until or weekly or month or hours is not None):
-        raise InputError(text("shifts.or_times"))
     if shift or day:
-        period = Period.of_shift(settings.shifts, shift, day.date() if day else None)
+        has_times = bool(since or until or weekly or month) or hours is not None
+        period = Period.of_shift(settings.shifts, shift, day.date() if day else None, has_times)
     elif month is None:
         period = _period(since, until, hours, 24 * WEEK if weekly else settings.shift.hours)
     elif weekly or since or until or hours is not None:

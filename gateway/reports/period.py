@@ -48,13 +48,12 @@ class Period(NamedTuple):
             raise InputError(text("report.bad_period"))
         return cls(start, min(end, now))
 
-    def holds(self, moment: str) -> bool:
-        return self.start <= datetime.fromisoformat(moment).timestamp() < self.end
-
     @classmethod
-    def of_shift(cls, shifts: Mapping[str, NamedShift], name: str | None, day: date | None) -> "Period":
-        """The one that started on that day, or else the latest that has begun."""
-        if name is None:
+    def of_shift(
+        cls, shifts: Mapping[str, NamedShift], name: str | None, day: date | None, has_times: bool = False
+    ) -> "Period":
+        """The one that started on that day, or else the latest that has begun. Times as well are refused."""
+        if name is None or has_times:
             raise InputError(text("shifts.or_times"))
         if day and not date(1971, 1, 1) <= day <= local_date(time.time()):
             raise InputError(text("report.bad_period"))
@@ -62,6 +61,9 @@ class Period(NamedTuple):
             if folded(shift.name) == folded(name):
                 return cls.of(shift.start, shift.end, 0)
         raise InputError(text("shifts.unknown", name=name, known=list(shifts) or text("list.none")))
+
+    def holds(self, moment: str) -> bool:
+        return self.start <= datetime.fromisoformat(moment).timestamp() < self.end
 
     def shift_in(self, shifts: Mapping[str, NamedShift]) -> str | None:
         """The named one that it covers, from its start and no further than its end."""

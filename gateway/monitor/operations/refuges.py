@@ -1,12 +1,41 @@
 """A person's word that someone is in a refuge holds for that occasion only."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 from gateway.model.readings import Tick
 from gateway.monitor.alert import Alert
+from gateway.monitor.layout import Layout
 from gateway.monitor.presence import Presence, Presences
 from gateway.monitor.site import Part, Site
 
 OCCASIONS = ("evacuation", "withdrawal", "trapped")  # rules
 WITHOUT_OCCASION = 900.0  # s for which the word holds when nothing is under way
+
+
+class Danger(NamedTuple):
+    alert: str  # its id
+    rule: str
+    is_drill: bool
+    areas: Iterable[str | None]
+
+
+class Occasion(NamedTuple):
+    alerts: list[str]
+    is_drill: bool
+
+    @property
+    def is_real(self) -> bool:
+        return bool(self.alerts) and not self.is_drill
+
+
+def occasion_in(area: str | None, dangers: Iterable[Danger], layout: Layout) -> Occasion:
+    """In an evacuation the word is about that, and ends with it though a withdrawal goes on."""
+    here = [each for each in dangers if any(layout.may_be_same(other, area) for other in each.areas)]
+    for rules, is_drill in ((OCCASIONS[:1], False), (OCCASIONS, False), (OCCASIONS, True)):
+        if alerts := [each.alert for each in here if each.rule in rules and each.is_drill == is_drill]:
+            return Occasion(alerts, is_drill)
+    return Occasion([], is_drill=False)
 
 
 class Refuges(Part):
@@ -24,11 +53,8 @@ class Refuges(Part):
                     self.mark(wearer, presence)
 
     def mark(self, wearer: str, presence: Presence) -> None:
-        """In an evacuation the word is about that, and ends with it though a withdrawal goes on."""
-        alerts = self._concerning(presence, OCCASIONS[:1]) or self._concerning(presence, OCCASIONS)
-        drills = [] if alerts else self._concerning(presence, OCCASIONS, drills=True)
         presence.seen, presence.seen_at = "refuge", self._site.now.clock
-        presence.seen_in, presence.seen_in_drill = alerts or drills, bool(drills)
+        presence.seen_in, presence.seen_in_drill = self._occasion(presence)
         self._presences.known.touch(wearer)
         self._marked.add(wearer)
 
@@ -51,14 +77,13 @@ class Refuges(Part):
         """A word given in a drill does not hold in a real danger."""
         if alert.rule in OCCASIONS:
             for wearer, presence in self._marks():
-                if presence.seen_in_drill and self._concerning(presence, OCCASIONS):
+                if presence.seen_in_drill and self._occasion(presence).is_real:
                     self._take_back(wearer, presence)
 
-    def _concerning(self, presence: Presence, rules: tuple[str, ...], drills: bool = False) -> list[str]:
-        alerts = (alert for rule in rules for alert in self._book.under(rule))
-        events = (alert.event for alert in alerts if alert.event.is_drill == drills)
-        may_be_same = self._site.layout.may_be_same
-        return [event.id for event in events if any(may_be_same(area, presence.area) for area in event.areas)]
+    def _occasion(self, presence: Presence) -> Occasion:
+        events = ((rule, alert.event) for rule in OCCASIONS for alert in self._book.under(rule))
+        dangers = (Danger(event.id, rule, event.is_drill, event.areas) for rule, event in events)
+        return occasion_in(presence.area, dangers, self._site.layout)
 
     def _marks(self) -> list[tuple[str, Presence]]:
         known = self._presences.known

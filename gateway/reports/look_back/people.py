@@ -6,7 +6,7 @@ from gateway.model.commands import Person
 from gateway.model.times import DAY
 from gateway.monitor.layout import ON_FOOT, POSITION_ERROR, Layout
 from gateway.monitor.operations.people import visitor_role
-from gateway.monitor.operations.refuges import OCCASIONS, WITHOUT_OCCASION
+from gateway.monitor.operations.refuges import WITHOUT_OCCASION, Danger, Occasion, occasion_in
 from gateway.monitor.presence import Presence
 from gateway.monitor.roster import PERSON
 from gateway.reports.look_back.devices import PastDevices
@@ -84,28 +84,19 @@ class PastPresences:
 
     def _has_occasion(self, one: Attendee, area: str | None) -> bool:
         """Whether a refuge mark still stood, as `Refuges` has it."""
-
-        def concerning(
-            alerts: dict[str, OpenAlert], kinds: tuple[str, ...], drills: bool = False
-        ) -> set[str]:
-            return {
-                key
-                for key, alert in alerts.items()
-                if alert.kind in kinds
-                and alert.is_drill == drills
-                and any(self._layout.may_be_same(each, area) for each in alert.areas)
-            }
-
-        about = concerning(one.seen_in, OCCASIONS[:1]) or concerning(one.seen_in, OCCASIONS)
-        if not about:
-            about = concerning(one.seen_in, OCCASIONS, drills=True)
-            if about and concerning(self._standing.alerts, OCCASIONS):
-                return False
+        occasion = self._occasion(one.seen_in, area)
+        if occasion.is_drill and self._occasion(self._standing.alerts, area).is_real:
+            return False
+        about = set(occasion.alerts)
         if one.outlasted is not None and about.isdisjoint(one.outlasted):
             return False
         if about:
             return not about.isdisjoint(self._standing.alerts)
         return self._time - one.seen_at <= WITHOUT_OCCASION
+
+    def _occasion(self, alerts: dict[str, OpenAlert], area: str | None) -> Occasion:
+        dangers = (Danger(key, each.kind, each.is_drill, each.areas) for key, each in alerts.items())
+        return occasion_in(area, dangers, self._layout)
 
     def _has_stayed(self, one: Attendee, presence: Presence) -> bool:
         """Whether they are still where they were seen."""

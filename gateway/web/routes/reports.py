@@ -10,8 +10,7 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel
 
 from gateway.config.settings import Settings
-from gateway.model.errors import InputError
-from gateway.model.wording import Language, text
+from gateway.model.wording import Language
 from gateway.reports import air_log, blast_log, drills, month_layout, shift_layout, weekly_layout
 from gateway.reports.document import Document
 from gateway.reports.formats import POLICY, as_html, as_workbook
@@ -44,10 +43,8 @@ async def report(
 ) -> Response:
     """The shift report, by default up to now. An end that is left out lies one shift from the other."""
     settings = context.gateway.settings
-    if (shift or day) and (since or until):
-        raise InputError(text("shifts.or_times"))
     if shift or day:
-        period = Period.of_shift(settings.shifts, shift, day)
+        period = Period.of_shift(settings.shifts, shift, day, has_times=bool(since or until))
     else:
         period = Period.of(seconds(since), seconds(until), settings.shift.hours)
     return await _answer(request, context, format, language, period, shift_report, shift_layout.lay_out)
