@@ -1,21 +1,21 @@
 """The gas and dust at each sensor, and what each person was in."""
 
 import sqlite3
-from collections import defaultdict, deque
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from itertools import chain
 from math import inf, nan
 
 import numpy as np
-from numpy.typing import NDArray
 
+from detector.arrays import Floats
 from gateway.config.limits import SHORT_TERM, WORKING_DAY
 from gateway.config.settings import Settings
 from gateway.model.times import HOUR, MINUTE
 from gateway.monitor.belief.heads import GAS_HEADS, GasHead
 from gateway.monitor.devices import AIR_STANDS
-from gateway.monitor.rules.exposure_air import SHELF, Annulment, GasLevel, Place, StandingAir, minutes_in
+from gateway.monitor.rules.exposure_air import SHELF, Annulment, GasLevel, Place, StandingAir, ZonesNear
 from gateway.reports.attendance import Attendance
+from gateway.reports.doses import Dose, Doses, Rows
 from gateway.reports.minutes import Minute
 from gateway.reports.period import Period
 from gateway.reports.places import PastLayout, saved_on
@@ -23,79 +23,46 @@ from gateway.reports.places import PastLayout, saved_on
 UNKNOWN = GasLevel(nan, nan, nan)
 NOWHERE: Place = None, None
 
-Floats = NDArray[np.float64]
 
-
-@dataclass(slots=True)
-class Dose:
-    seconds: float = 0
-    sum: float = 0  # of level × seconds
-    min: float = inf
-    max: float = -inf
-    worst_averages: dict[int, float] = field(default_factory=dict)  # by their span in seconds
-
-    def add(self, seconds: float, total: float, low: float, high: float) -> None:
-        self.seconds += seconds
-        self.sum += total
-        self.min, self.max = min(self.min, low), max(self.max, high)
-
-
-class WorstAverages:
-    """For each of some rows, the highest average over each span. Rows may be added as it goes."""
-
-    def __init__(self, spans: Iterable[float]) -> None:
-        self._worst: dict[int, Floats] = {round(span): np.zeros(0) for span in sorted(spans)}
-        self._totals: deque[Floats] = deque([np.zeros(0)], minutes_in(max(self._worst)) + 1)
-
-    def add(self, totals: Floats) -> None:
-        """Each row's dose so far, once a minute."""
-        self._totals.append(totals)
-        for span, worst in self._worst.items():
-            before = self._totals[max(0, len(self._totals) - 1 - minutes_in(span))]
-            within = totals.copy()
-            within[: len(before)] -= before
-            within[: len(worst)] = np.maximum(within[: len(worst)], worst)
-            self._worst[span] = within
-
-    def of(self, row: int) -> dict[int, float]:
-        return {span: float(worst[row]) / (minutes_in(span) * MINUTE) for span, worst in self._worst.items()}
+Spot = tuple[Place, str]  # with the tag, if that has a sensor of its own
 
 
 class GasTotals:
-    """One quantity. A tag's own sensor outranks its zone's."""
+    """One quantity. It notes some minutes, and then sums them up at once."""
 
-    def __init__(self, air: StandingAir, spans: set[float], people: int) -> None:
+    def __init__(self, air: StandingAir, spans: set[float]) -> None:
         self.air = air
-        self._of_sensors: defaultdict[str, Dose] = defaultdict(Dose)
-        self._of_people = np.tile([0, 0, inf, -inf], (people, 1))  # the first fields of `Dose`
-        self._sensors_worst, self._people_worst = WorstAverages(spans), WorstAverages(spans)
+        self._rows: dict[str, int] = {}  # of the sensors
+        self._of_sensors, self._of_people = Doses(spans), Doses(spans)
+        self._measured: list[dict[str, GasLevel]] = []  # by minute
+        self._breathed: list[GasLevel] = []  # at each spot of each minute
 
-    def measure(self, seconds: float, levels: dict[str, GasLevel]) -> None:
-        for device, level in levels.items():
-            self._of_sensors[device].add(seconds, max(0, level.mean) * seconds, level.min, level.max)
+    def note(
+        self, levels: dict[str, GasLevel], spots: Collection[Spot], places: dict[str, Place], near: ZonesNear
+    ) -> None:
+        """A tag's own sensor outranks its zone's."""
+        self._measured.append(levels)
+        around = self.air.by_place(levels, places, near, [place for place, _ in spots])
+        self._breathed += [levels.get(tag) or around.get(place, UNKNOWN) for place, tag in spots]
 
-    def breathe(self, people: NDArray[np.intp], seconds: Floats, levels: Floats) -> None:
-        """A person comes twice if they changed tags in that minute."""
-        (low, mean, high), (time, total, least, most) = levels.T, self._of_people.T
-        known = np.where(np.isnan(mean), 0, seconds)
-        np.add.at(time, people, known)
-        np.add.at(total, people, np.fmax(0, mean) * known)
-        np.fmin.at(least, people, low)
-        np.fmax.at(most, people, high)
-
-    def end_minute(self) -> None:
-        if self._of_sensors:
-            self._sensors_worst.add(np.array([dose.sum for dose in self._of_sensors.values()], float))
-            self._people_worst.add(self._of_people[:, 1].copy())
+    def sum_up(self, lengths: Floats, people: Rows, seconds: Floats, spots: Rows) -> None:
+        """`lengths` are those of the minutes. `seconds` and the numbers of `spots` are by stay and minute."""
+        measured, breathed, self._measured, self._breathed = self._measured, self._breathed, [], []
+        sensors = dict.fromkeys(chain.from_iterable(measured))
+        rows = np.array([self._rows.setdefault(name, len(self._rows)) for name in sensors], np.intp)
+        levels = _array(minute.get(name, UNKNOWN) for name in sensors for minute in measured)
+        self._of_sensors.add(rows, np.tile(lengths, (len(rows), 1)), levels.reshape(-1, len(lengths), 3))
+        self._of_people.add(people, seconds, _array(breathed)[spots])
 
     def of_sensors(self) -> dict[str, Dose]:
-        for row, dose in enumerate(self._of_sensors.values()):
-            dose.worst_averages = self._sensors_worst.of(row)
-        return self._of_sensors
+        return {name: dose for name, row in self._rows.items() if (dose := self._of_sensors.of(row))}
 
     def of_person(self, row: int) -> Dose | None:
-        seconds, total, low, high = self._of_people[row].tolist()
-        return Dose(seconds, total, low, high, self._people_worst.of(row)) if seconds else None
+        return self._of_people.of(row)
+
+
+def _array(levels: Iterable[GasLevel]) -> Floats:
+    return np.fromiter(chain.from_iterable(levels), float).reshape(-1, 3)
 
 
 class ExposureTotals:
@@ -112,7 +79,7 @@ class ExposureTotals:
         heads = saved_on(database, GAS_HEADS, GasHead)
         self.hours = range(int((period.start - AIR_STANDS) // HOUR), int(period.end // HOUR) + 1)  # to follow
         self.gases = {
-            key: GasTotals(StandingAir(kind, annulments, heads), _spans(settings, key), len(people))
+            key: GasTotals(StandingAir(kind, annulments, heads), _spans(settings, key))
             for key, kind in settings.all_quantities.items()
             if kind.is_exposure
         }
@@ -120,6 +87,7 @@ class ExposureTotals:
         self.minutes = 0
         self.places: dict[str, Place] = {}
         self._heard: dict[str, float] = {}
+        self._sensed: set[GasTotals] = set()  # the others have had no sensor so far, and cost nothing
         self._period = period
         self._layout = PastLayout(database, settings)
         self._annulled = {each.quantity for each in annulments}
@@ -131,21 +99,15 @@ class ExposureTotals:
         self._starts = np.array([stay.start for stay in stays])
         self._ends = np.array([stay.end for stay in stays])
 
-    def follow(self, minutes: Iterable[Minute]) -> None:
-        for began, places, levels in minutes:
-            if began >= self._period.end:
-                return
-            self.places |= places
-            self._layout.hear_of({area for area, _ in places.values()})
-            self._heard |= dict.fromkeys(places, began)
-            for (device, key), level in levels.items():
-                self.gases[key].air.take(began, device, level)
-            start, end = max(began, self._period.start), min(began + MINUTE, self._period.end)
-            if start < end:
-                self.minutes += 1
-                self.minutes_heard += bool(places)
-                self._layout.go_to(end)
-                self._book(began, start, end)
+    def follow(self, minutes: list[Minute]) -> None:
+        """Those of the next hour."""
+        minutes = [minute for minute in minutes if minute.start < self._period.end]
+        within = [minute for minute in minutes if minute.start + MINUTE > self._period.start]
+        self._sensed |= {self.gases[key] for minute in minutes for _, key in minute.levels}
+        for minute in minutes[: len(minutes) - len(within)]:
+            self._hear(minute)
+        if within:
+            self._book(within)
 
     def measured(self) -> list[str]:
         """The quantities that the site had a sensor for."""
@@ -162,30 +124,49 @@ class ExposureTotals:
     def of_person(self, row: int) -> dict[str, Dose]:
         return {key: dose for key, gas in self.gases.items() if (dose := gas.of_person(row))}
 
-    def _book(self, minute: int, start: float, end: float) -> None:
-        standing = {gas: levels for gas in self.gases.values() if (levels := gas.air.at(minute))}
-        seconds = np.minimum(self._ends, end) - np.maximum(self._starts, start)
-        inside = np.flatnonzero(seconds > 0)
-        sensors = {device for levels in standing.values() for device in levels}
-        # Those who share a place and have no sensor share the air, which is worked out once for them.
+    def _hear(self, minute: Minute) -> None:
+        self.places |= minute.places
+        self._layout.hear_of({area for area, _ in minute.places.values()})
+        self._heard |= dict.fromkeys(minute.places, minute.start)
+        for (device, key), level in minute.levels.items():
+            self.gases[key].air.take(minute.start, device, level)
+
+    def _book(self, minutes: list[Minute]) -> None:
+        began = np.array([minute.start for minute in minutes], float)
+        starts, ends = np.maximum(began, self._period.start), np.minimum(began + MINUTE, self._period.end)
+        stays = np.flatnonzero((self._ends > starts[0]) & (self._starts < ends[-1]) & bool(self._sensed))
+        seconds = np.minimum(self._ends[stays, None], ends) - np.maximum(self._starts[stays, None], starts)
+        tags, spots, count = self._tags[stays].tolist(), np.empty(seconds.shape, np.intp), 0
+        for column, minute in enumerate(minutes):
+            self._hear(minute)
+            self._layout.go_to(ends[column])
+            numbers = self._note(minute.start, tags)
+            spots[:, column] = numbers
+            spots[:, column] += count
+            count += max(numbers, default=-1) + 1
+        self.minutes += len(minutes)
+        self.minutes_heard += sum(bool(minute.places) for minute in minutes)
+        for gas in self._sensed:
+            counted = seconds.clip(0)
+            for column, minute in enumerate(minutes):
+                for wearer in gas.air.annulled_wearers(minute.start):
+                    counted[self._wearers[stays] == wearer, column] = 0
+            gas.sum_up(ends - starts, self._people[stays], counted, spots)
+
+    def _note(self, minute: int, tags: list[str]) -> list[int]:
+        """Numbers each tag's spot. Those who share one share the air, which is worked out once."""
+        standing = {gas: gas.air.at(minute) for gas in self._sensed}
+        sensors, numbers = set[str]().union(*standing.values()), dict[Spot, int]()
         spots = [
             (self.places[tag], tag if tag in sensors else "")
             if minute - self._heard.get(tag, -inf) <= AIR_STANDS
             else (NOWHERE, "")
-            for tag in (self._tags[inside].tolist() if standing else ())
+            for tag in tags
         ]
-        numbers = {spot: number for number, spot in enumerate(set(spots))}
-        rows = np.fromiter(map(numbers.__getitem__, spots), np.intp)
+        numbered = [numbers.setdefault(spot, len(numbers)) for spot in spots]
         for gas, levels in standing.items():
-            gas.measure(end - start, levels)
-            if spots:
-                around = gas.air.by_place(levels, self.places, self._layout.zones_near)
-                breathed = np.array([levels.get(tag) or around.get(at, UNKNOWN) for at, tag in numbers])[rows]
-                for wearer in gas.air.annulled_wearers(minute):
-                    breathed[self._wearers[inside] == wearer] = UNKNOWN
-                gas.breathe(self._people[inside], seconds[inside], breathed)
-        for gas in self.gases.values():
-            gas.end_minute()
+            gas.note(levels, numbers, self.places, self._layout.zones_near)
+        return numbered
 
 
 def annulments_during(database: sqlite3.Connection, period: Period) -> list[Annulment]:

@@ -10,7 +10,8 @@ from gateway.config.settings import Settings
 from gateway.model.names import folded
 from gateway.model.times import DAY, HOUR
 from gateway.reports.attendance import Attendance
-from gateway.reports.exposure import Dose, ExposureTotals
+from gateway.reports.doses import Dose
+from gateway.reports.exposure import ExposureTotals
 from gateway.reports.exposure_layout import limits_passed
 from gateway.reports.hours import CompanyHours
 from gateway.reports.period import Period

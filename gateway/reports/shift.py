@@ -15,8 +15,9 @@ from gateway.monitor.operations.handover import Handover
 from gateway.monitor.rules.exposure_views import AnnulmentLine
 from gateway.reports.alarm_load import AlarmLoad, alarm_load, alerts_during
 from gateway.reports.attendance import Attendance, attendance, most_at_once
+from gateway.reports.doses import Dose
 from gateway.reports.drills import DrillLine, drills_during
-from gateway.reports.exposure import Dose, ExposureTotals, annulments_during
+from gateway.reports.exposure import ExposureTotals, annulments_during
 from gateway.reports.handovers import handovers_during
 from gateway.reports.hours import CompanyHours, hours_by_company
 from gateway.reports.minutes import minutes_of

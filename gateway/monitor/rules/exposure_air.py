@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from typing import NamedTuple
 
 from gateway.model.quantities import Quantity
@@ -15,7 +15,8 @@ from gateway.monitor.rules.zone_air import REACH
 SHELF = "annulments"
 
 Place = tuple[str | None, int | None]  # an area and a zone
-ZonesNear = Callable[[str | None, int], Iterable[tuple[Place, int]]]
+Reach = list[tuple[Place, int]]  # each place, and how many zones away it is
+ZonesNear = Callable[[str | None, int], Reach]
 
 
 class GasLevel(NamedTuple):
@@ -61,6 +62,8 @@ class StandingAir:
         if quantity.group == "gas":
             self._void += [(name, *span) for name, head in heads.items() for span in head.unfit_spans()]
         self._levels: dict[str, tuple[float, GasLevel]] = {}
+        self._reaches: dict[str, Reach] = {}
+        self._nearest: dict[Place, list[str]] = {}
 
     def take(self, minute: float, device: str, level: GasLevel) -> None:
         if level.mean >= self._quantity.low:  # or else the sensor is broken
@@ -80,31 +83,49 @@ class StandingAir:
         return {each.wearer for each in self._annulments if each.wearer and each.covers(minute)}
 
     def by_place(
-        self, levels: Mapping[str, GasLevel], places: Mapping[str, Place], zones_near: ZonesNear
+        self,
+        levels: Mapping[str, GasLevel],
+        places: Mapping[str, Place],
+        zones_near: ZonesNear,
+        wanted: Iterable[Place],
     ) -> dict[Place, GasLevel]:
-        """A zone with no sensor takes the worst of the nearest, along the open ways."""
-        nearest: dict[Place, tuple[int, GasLevel]] = {}
-        for device, level in levels.items():
+        """Of those wanted. A zone with no sensor takes the worst of the nearest, along the open ways."""
+        reaches = {}
+        for device in levels:
             area, zone = places[device]
-            for place, away in zones_near(area, zone) if zone else ():
-                found = nearest.get(place)
-                if found is None or away < found[0]:
-                    nearest[place] = away, level
-                elif away == found[0]:
-                    nearest[place] = away, self._worse(level, found[1])
-        return {place: level for place, (_, level) in nearest.items()}
+            if zone:
+                reaches[device] = zones_near(area, zone)
+        if reaches != self._reaches:  # most minutes have the sensors of the last, in the same places
+            self._reaches, self._nearest = reaches, _nearest(reaches)
+        return {
+            place: levels[devices[0]] if len(devices) == 1 else self._worst([levels[one] for one in devices])
+            for place in wanted
+            if (devices := self._nearest.get(place))
+        }
 
-    def _worse(self, one: GasLevel, other: GasLevel) -> GasLevel:
-        mean = self._quantity.worst(one.mean, other.mean)
-        return GasLevel(min(one.min, other.min), mean, max(one.max, other.max))
+    def _worst(self, levels: list[GasLevel]) -> GasLevel:
+        lows, means, highs = zip(*levels, strict=True)
+        return GasLevel(min(lows), reduce(self._quantity.worst, means), max(highs))
+
+
+def _nearest(reaches: Mapping[str, Reach]) -> dict[Place, list[str]]:
+    """The devices that are nearest to each place."""
+    found: dict[Place, tuple[int, list[str]]] = {}
+    for device, reach in reaches.items():
+        for place, away in reach:
+            if place not in found or away < found[place][0]:
+                found[place] = away, [device]
+            elif away == found[place][0]:
+                found[place][1].append(device)
+    return {place: devices for place, (_, devices) in found.items()}
 
 
 def reach_in(layout: Layout) -> ZonesNear:
     """Until the layout changes. Where there is just one area, whatever names none is in it."""
 
     @cache
-    def near(area: str | None, zone: int, is_the_only: bool) -> list[tuple[Place, int]]:
-        found: list[tuple[Place, int]] = [*layout.zones_near(layout.implied(area), zone, REACH)]
+    def near(area: str | None, zone: int, is_the_only: bool) -> Reach:
+        found: Reach = [*layout.zones_near(layout.implied(area), zone, REACH)]
         return found + [((None, each), away) for (_, each), away in found if is_the_only]
 
     return lambda area, zone: near(area, zone, not layout.has_several_areas)

@@ -204,7 +204,8 @@ class ExposureLog(Part):
                 if name in known and not (known[name].is_wearable or heads[name].is_expected)
             ]
             places = {name: heads[name].place for name in levels}
-            around = air.by_place(levels, places, self._zones_near) if minute.crews else {}
+            wanted = [crew.place for crew in minute.crews]
+            around = air.by_place(levels, places, self._zones_near, wanted) if wanted else {}
             annulled = air.annulled_wearers(start)
             for crew in minute.crews:
                 level = levels.get(crew.tag or "") or around.get(crew.place)
