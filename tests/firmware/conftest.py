@@ -9,7 +9,7 @@ import pytest
 
 from gateway.provisioning import bundle, packages
 from simulators.board.process import Board
-from tests.live import output_of
+from tests.live import output_of, wait_until
 from tests.servers import HOST, free_port
 
 compiled = cache(packages.compile_firmware)
@@ -27,6 +27,10 @@ position = 300
 class WatchedBoard(Board):
     def wait_for_line(self, text: str, times: int = 1) -> None:
         self.wait_for(lambda: sum(text in line for line in self.console) >= times)
+
+    def skip_until(self, condition, step: float = 1):
+        """A little real time passes between the steps, in which a broker can answer."""
+        return wait_until(lambda: condition() or self.skip(step), lambda: "".join(self.console[-30:]))
 
     def pulses(self, pin: str, seconds: float) -> int:
         """How often an output comes on in that much simulated time."""

@@ -120,7 +120,7 @@ def test_a_link_that_goes_silent_is_given_up_and_made_again(workshop, relay):
     connections = tag.console.count("link: connected\n")
     relay.swallow(None)
     relay.cut()
-    tag.wait_for_line("link: connected", times=connections + 1)
+    tag.skip_until(lambda: tag.console.count("link: connected\n") > connections)
 
 
 def test_a_tag_roams_and_without_uwb_reports_where_its_access_point_is(workshop, mosquitto):
@@ -130,7 +130,7 @@ def test_a_tag_roams_and_without_uwb_reports_where_its_access_point_is(workshop,
         def wait_for_place(is_right):
             watcher.received.clear()
             readings = lambda: [r for batch in watcher.messages("devices/w17/up") for r in batch]  # noqa: E731
-            return wait_until(lambda: [r for r in readings() if is_right(r["position"] or 0)], readings)[0]
+            return tag.skip_until(lambda: [r for r in readings() if is_right(r["position"] or 0)])[0]
 
         tag.radio.in_range = {NEAR: -50, FAR: -85}
         tag.power_on()
@@ -153,7 +153,7 @@ def test_a_tag_turns_from_a_strong_access_point_that_fails_and_stays_away(worksh
     tag = workshop.board("w17", "--sensors", "skin", port=mosquitto.port)
     tag.radio.in_range, tag.radio.refusing = {NEAR: -50, FAR: -80}, [NEAR]
     tag.power_on()
-    wait_until(lambda: tag.skip(2) or tag.radio.joined == FAR)
+    tag.skip_until(lambda: tag.radio.joined == FAR, 2)
     tag.wait_for_line("link: connected")
     refusals = sum("did not let us in" in line for line in tag.console)
 
@@ -168,8 +168,8 @@ def test_a_tag_that_comes_back_in_range_joins_the_strongest_access_point(worksho
     tag.wait_for_line("link: connected")
 
     tag.radio.in_range = {}
-    wait_until(lambda: tag.skip(2) or sum("no access point" in line for line in tag.console) >= 3)
+    tag.skip_until(lambda: sum("no access point" in line for line in tag.console) >= 3, 2)
     tag.radio.in_range = {NEAR: -50} | {f"02:00:00:00:01:{number:02}": -85 for number in range(9)}
 
-    tag.wait_for_line("link: connected", times=2)
+    tag.skip_until(lambda: tag.console.count("link: connected\n") >= 2)
     assert tag.radio.joined == NEAR

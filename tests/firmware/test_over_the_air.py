@@ -1,6 +1,7 @@
 """Updates from end to end: a real gateway, a real broker and boards under MicroPython."""
 
 import json
+from contextlib import suppress
 
 import pytest
 
@@ -61,7 +62,7 @@ def test_a_node_gets_a_new_limit_and_its_new_place(workshop, gateway):
 
 
 def test_a_tag_outside_gets_the_code_that_an_admin_asks_for(workshop, gateway):
-    tag = flashed(workshop, gateway, "w17", "--sensors", "battery")
+    tag, sizes = flashed(workshop, gateway, "w17", "--sensors", "battery"), [0]
     (tag.flash / "firmware/package.json").write_text(json.dumps({"id": "0" * 16}))
     for left_over in ("spare", "failed"):
         (tag.flash / left_over).mkdir()
@@ -71,9 +72,18 @@ def test_a_tag_outside_gets_the_code_that_an_admin_asks_for(workshop, gateway):
     tag.power_on()
     wait_until_shown(workshop, "w17", "code", "outdated")
 
+    def hurry_the_download():
+        """Time leaps only when a piece has come, so a slow gateway cannot make the tag give up."""
+        with suppress(FileNotFoundError):
+            sizes.append((tag.flash / "download").stat().st_size)
+            if sizes[-1] != sizes[-2]:
+                tag.begin_skip(0.3)
+
     def update():
         workshop.run("device", "update", "w17")
-        wait_until(lambda: tag.has_reset, lambda: workshop.run("device", "list"))
+        with suppress(RuntimeError):  # it stops for the restart
+            tag.wait_for(hurry_the_download)
+        assert tag.has_reset, workshop.run("device", "list")
         tag.power_off()
         tag.power_on()
         wait_until_shown(workshop, "w17", "code", "on_trial")

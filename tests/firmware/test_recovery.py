@@ -24,16 +24,12 @@ def restart(board) -> None:
     board.power_on()
 
 
-def skip_until(board, condition) -> None:
-    wait_until(lambda: board.skip(1) or condition())
-
-
 def sounding_node(workshop):
     node = workshop.board("air-3", "--sensors", "", "--gas", "ch4,scale=0.01")
     node.chips["ch4"].registers = {0: 300}
     node.radio.in_range = {}
     node.power_on()
-    skip_until(node, lambda: node.levels["siren"])
+    node.skip_until(lambda: node.levels["siren"])
     return node
 
 
@@ -137,7 +133,7 @@ def test_a_hidden_network_is_joined_and_roamed_by_the_sites_list(workshop, mosqu
 
     tag.radio.in_range |= {NEAR: -70, FAR: -50}
     tag.skip(15)
-    skip_until(tag, lambda: tag.radio.joined == FAR)
+    tag.skip_until(lambda: tag.radio.joined == FAR)
     assert not any("did not let us in" in line for line in tag.console)  # it never tried the stranger's
 
 

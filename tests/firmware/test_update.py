@@ -108,7 +108,7 @@ def test_new_settings_hold_at_once_and_after_a_reboot_and_waiting_readings_keep_
     def move(place):
         depot.deliver(depot.settings(access_points={ACCESS_POINT: place}, place_keys=sorted(place)))
         wanted = place.get("area"), place.get("position")
-        depot.board.wait_for(lambda: wanted in places().values())
+        depot.board.skip_until(lambda: wanted in places().values())
 
     depot.report()
     depot.confirms = False  # so the readings wait, and are sent again
@@ -127,7 +127,7 @@ def test_new_settings_hold_at_once_and_after_a_reboot_and_waiting_readings_keep_
     assert places().items() >= first_sent.items()
 
     depot.power_on()
-    depot.board.wait_for(lambda: ("east", 7) in places().values())
+    depot.board.skip_until(lambda: ("east", 7) in places().values())
 
 
 def test_a_siren_sounds_on_through_new_limits_until_they_find_the_air_sound(new_depot):

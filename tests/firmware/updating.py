@@ -73,7 +73,7 @@ class Depot(Client):
     def refusal(self, message: dict) -> str:
         before = len(self.heard("running"))
         self.tell(message)
-        self.board.wait_for(lambda: any("refused" in report for report in self.heard("running")[before:]))
+        self.board.skip_until(lambda: any("refused" in each for each in self.heard("running")[before:]), 0.3)
         refused = self.heard("refused")[-1]["refused"]
         assert refused["id"] == message["id"]
         return refused["why"]
