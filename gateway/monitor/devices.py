@@ -1,21 +1,24 @@
 """What is believed of each device and of each reading. Rules see these, and never the reading as it came."""
 
+from copy import copy
 from dataclasses import dataclass, field
+from typing import Final
 
-from msgspec import Struct
+from mypy_extensions import mypyc_attr
 
 from gateway.model.quantities import EMERGENCY_FLAGS
 from gateway.model.wording import Text
 
-NO_TAG = ""  # as the name of a device that stands for a person who has none
-NEVER = -1e18
-MISSED_REPORTS = 3  # after which a device is silent, and its values are old
-TAG_INTERVAL, NODE_INTERVAL = 60.0, 300.0  # s between reports, until a device has shown its own
-AIR_STANDS = 900.0  # s at most; after this a place's air is unknown
-SAME_PLACE = 25.0  # m within which a reading speaks for the air of an alert
-BODY_KEYS = frozenset({"heart_rate", "body_temp", "motion"})
-MARKED_BAD = float("inf")  # in place of a value that its own device disowns
-TAG_KEYS = frozenset({"position", "battery", *EMERGENCY_FLAGS})
+NO_TAG: Final = ""  # as the name of a device that stands for a person who has none
+NEVER: Final = -1e18
+MISSED_REPORTS: Final = 3  # after which a device is silent, and its values are old
+TAG_INTERVAL: Final = 60.0  # s between reports, until a device has shown its own
+NODE_INTERVAL: Final = 300.0
+AIR_STANDS: Final = 900.0  # s at most; after this a place's air is unknown
+SAME_PLACE: Final = 25.0  # m within which a reading speaks for the air of an alert
+BODY_KEYS: Final = frozenset({"heart_rate", "body_temp", "motion"})
+MARKED_BAD: Final = float("inf")  # in place of a value that its own device disowns
+TAG_KEYS: Final = frozenset({"position", "battery", *EMERGENCY_FLAGS})
 
 Place = tuple[str | None, float | None]  # an area and a position; None is any
 
@@ -85,7 +88,8 @@ class Device:
     kept_by: str | None = None  # who gave it up underground, and may still have it
 
 
-class Doubt(Struct, frozen=True, gc=False):
+@dataclass(frozen=True, slots=True)
+class Doubt:
     """Why a reading may not be from where it says."""
 
     why: Text
@@ -99,45 +103,50 @@ class Doubt(Struct, frozen=True, gc=False):
         return tuple(dict.fromkeys(area for area, _ in self.places))
 
 
-class Sample(Struct, gc=False):  # made in a third of a dataclass's time
+@mypyc_attr(acyclic=True, serializable=True)
+class Sample:
     """A reading as it is believed."""
 
-    device: Device
-    name: str
-    wearer: str
-    time: float
-    arrived: float
-    values: dict[str, float]  # in range, and the newest of their kind
-    boot: int | None
-    seq: int | None
-    stamped: bool  # the time comes from the device's own clock
-    live: bool  # it proves that the device is alive now
-    retained: bool
-    blanks: tuple[str, ...]  # keys sent as null
-    received: str | None
-    answered: str | None
-    age: float | None  # the wearer's
+    def __init__(
+        self, device: Device, wearer: str, time: float, arrived: float, values: dict[str, float]
+    ) -> None:
+        self.device = device
+        self.name = device.name
+        self.wearer = wearer
+        self.time = time
+        self.arrived = arrived
+        self.values = values  # in range, and the newest of their kind
+        self.mentions = 0  # a bit for each quantity that the reading names, with a sound value or not
+        self.boot: int | None = None
+        self.seq: int | None = None
+        self.stamped = False  # the time comes from the device's own clock
+        self.live = False  # it proves that the device is alive now
+        self.retained = False
+        self.blanks: tuple[str, ...] = ()  # keys sent as null
+        self.received: str | None = None
+        self.answered: str | None = None
+        self.age: float | None = None  # the wearer's
 
-    gap: float = 0.0  # s since the device's newest reading
-    broken: dict[str, float | None] | None = None  # out of range, None for unreadable, or `MARKED_BAD`
-    late: dict[str, float] | None = None  # in range, but a newer value is known
-    is_outdated: bool = False  # the device has sent a newer reading
-    may_be_current: bool = False  # it looks old, but its clock may be what is wrong
-    clock_fault: Text | None = None
+        self.gap = 0.0  # s since the device's newest reading
+        self.broken: dict[str, float | None] | None = None  # out of range, unreadable (None) or `MARKED_BAD`
+        self.late: dict[str, float] | None = None  # in range, but a newer value is known
+        self.is_outdated = False  # the device has sent a newer reading
+        self.may_be_current = False  # it looks old, but its clock may be what is wrong
+        self.clock_fault: Text | None = None
 
-    area: str | None = None
-    position: float | None = None
-    zone: int | None = None
-    doubt: Doubt | None = None
-    fix_age: float = 0.0  # s, if the position is from an earlier reading
-    lacks_pulse: bool = False  # it is outside, and its pulse sensor has long found no pulse
+        self.area: str | None = None
+        self.position: float | None = None
+        self.zone: int | None = None
+        self.doubt: Doubt | None = None
+        self.fix_age = 0.0  # s, if the position is from an earlier reading
+        self.lacks_pulse = False  # it is outside, and its pulse sensor has long found no pulse
 
-    is_wearable: bool = False
-    is_saved: bool = False  # with the next commit
-    worn: bool = True
-    in_blast: bool = False  # taken where fumes are expected, so no model may learn from it
-    is_harmless: bool = False  # `in_blast`, and the heading is empty
-    core_temp: float | None = None
+        self.is_wearable = False
+        self.is_saved = False  # with the next commit
+        self.worn = True
+        self.in_blast = False  # taken where fumes are expected, so no model may learn from it
+        self.is_harmless = False  # `in_blast`, and the heading is empty
+        self.core_temp: float | None = None
 
     @property
     def mark(self) -> str | None:
@@ -149,3 +158,9 @@ class Sample(Struct, gc=False):  # made in a third of a dataclass's time
     def given(self, key: str) -> float | None:
         """Its value, whether or not a newer one is known."""
         return self.late[key] if self.late and key in self.late else self.values.get(key)
+
+    def as_of_arrival(self) -> "Sample":
+        """A copy that is taken to be current."""
+        current = copy(self)
+        current.time = self.arrived
+        return current

@@ -1,21 +1,16 @@
 """The one core. The live gateway, `replay` and the tests all drive it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Any
 
-import numpy as np
-
-from detector.one_class import OneClassModel
-from detector.wearer import Wearer
 from gateway.config.models import Models
 from gateway.config.settings import Settings
 from gateway.model.changes import Changes
 from gateway.model.commands import Refused
 from gateway.model.events import RANK, AlertEvent
 from gateway.model.point_names import KnownPoint
-from gateway.model.readings import Item, PointSurvey, Reading, Tick
+from gateway.model.readings import Inspection, Item, PointSurvey, Tick
 from gateway.model.sequences import Sequences
 from gateway.model.steps import at_once
 from gateway.model.times import iso
@@ -24,7 +19,7 @@ from gateway.model.wording import Text, Words
 from gateway.monitor.alerts import AlertBook
 from gateway.monitor.belief.devices import Devices
 from gateway.monitor.command import Command
-from gateway.monitor.devices import NEVER, Doubt, Sample
+from gateway.monitor.devices import NEVER
 from gateway.monitor.discovery import all_parts
 from gateway.monitor.journal import Journal, Saved
 from gateway.monitor.last_heard import LastHeard
@@ -42,6 +37,7 @@ from gateway.monitor.operations.updates.fleet import Fleet
 from gateway.monitor.operations.updates.transfers import Transfers
 from gateway.monitor.operations.warnings import Warnings
 from gateway.monitor.operations.withdrawals import Withdrawals
+from gateway.monitor.passes import Passes
 from gateway.monitor.presence import Presences
 from gateway.monitor.repair import repair
 from gateway.monitor.roster import Roster
@@ -58,12 +54,10 @@ from gateway.monitor.rules.overstay import Overstays
 from gateway.monitor.rules.sensor_faults import Faults
 from gateway.monitor.rules.silence import Silence
 from gateway.monitor.rules.stillness import Stillness
-from gateway.monitor.rules.unmapped import UnmappedKeys
-from gateway.monitor.rules.vitals import Vitals, VitalsObservation
-from gateway.monitor.rules.zone_air import AirObservation, ZoneAir
+from gateway.monitor.rules.vitals import Vitals
+from gateway.monitor.rules.zone_air import ZoneAir
 from gateway.monitor.site import Part, Site
 from gateway.monitor.steady_clock import SteadyClock
-from gateway.monitor.tracking import Tracking
 from gateway.monitor.trouble import trouble_condition
 from gateway.monitor.views import Views
 
@@ -87,40 +81,30 @@ class Memory:
 
 
 class Monitor:
-    """Takes readings, inspections and ticks in order, and says what changed.
-
-    Readings go through in two passes, so that the models can score them together. The first, `observe`,
-    makes features and raises nothing. The second, `judge`, reads only what the first noted of that very
-    reading. So how the input is cut into batches changes no alert.
-    """
+    """Takes readings, inspections and ticks in order, and says what changed."""
 
     def __init__(self, settings: Settings, models: Models, now: Tick, memory: Memory | None = None) -> None:
         memory = memory or Memory()
-        self._seen = memory.sequences
-        self._pending: list[tuple[Reading, Sample, AirObservation | None, VitalsObservation | None]] = []
-        self._pending_wearers: dict[str, Wearer] = {}
-
         journal = Journal(memory.saved, memory.last_entry, memory.is_kept)
         self._clock = SteadyClock(journal, now)
         layout = Layout(settings, journal)
         book = AlertBook(settings.site, journal, memory.salt, layout)
         registers = Devices(settings, journal, layout, now.time), layout, Roster(journal)
         self._site = site = Site(settings, models, journal, book, *registers, self._clock.correct(now))
-        self._calls = Calls(site)
-        self._limits = Limits(site)
-        self._faults = Faults(site)
-        self._air = ZoneAir(site, self._limits)
-        self._health = Vitals(site, self._limits)
+        Calls(site)
+        limits = Limits(site)
+        Faults(site)
+        self._air = ZoneAir(site, limits)
+        Vitals(site, limits)
         self._areas = Areas(site)
-        self._points = Points(site, self._areas, self._limits)
-        self._monitored = frozenset(settings.monitored)
+        self._points = Points(site, self._areas, limits)
         for kind in (*IN_ORDER, *all_parts()):
             if kind is not LifeCycle:
                 site.part(kind)
         self._life_cycle = LifeCycle(site)  # last, so that a tick publishes what the others amend
-        self._tracking, self._blasts = Tracking(site), site.part(Blasts)
+        self._blasts = site.part(Blasts)
         self.fleet = site.part(Fleet)
-        self._readers = [part for kind, part in site.parts.items() if kind.read is not Part.read]
+        self._passes = Passes(site, memory.sequences)
         repair(site)
         for part in site.parts.values():
             part.start()
@@ -133,25 +117,7 @@ class Monitor:
             part.take_over(old._site.parts[kind])
 
     def process(self, items: Iterable[Item]) -> Changes:
-        readings = []
-        for item in items:
-            if isinstance(item, Reading):
-                readings.append(item)  # repeats too: the store has its own count, and confirms them again
-                # First, so that a repeat has the same values as the reading that it repeats.
-                doubt = self._site.devices.read_chainage(item) if item.chainage else None
-                if self._seen.add(item):
-                    self._observe(item, doubt)
-                continue
-            self._judge_pending()
-            if isinstance(item, Tick):
-                self._tick(self._clock.correct(item))
-            elif isinstance(item, PointSurvey):
-                self._site.part(Surveys).take(item)
-            elif isinstance(item, Running | Fetch):
-                self._site.part(Transfers).take(item)
-            else:
-                self._areas.inspect(item)
-        self._judge_pending()
+        readings = self._passes.take(items, self._take_other)
         changes = self._site.journal.collect()
         changes.readings += readings
         return changes
@@ -245,58 +211,15 @@ class Monitor:
             "starter_models": [name for name, model in site.models.by_name().items() if model.starter],
         }
 
-    def _observe(self, reading: Reading, doubt: Doubt | None) -> None:
-        sample = self._site.devices.take(reading, doubt)
-        values, air, health = sample.values, None, None
-        wearer = self._pending_wearers.get(sample.wearer)
-        if wearer and wearer.needs_scores(sample.time):
-            self._judge_pending()
-        if self._blasts.cycles:
-            sample.in_blast = self._blasts.has_fumes(sample)
-        if ("air_temp" in values or "humidity" in values) and not sample.in_blast:
-            air = self._air.observe(sample)
-        if "heart_rate" in values or "body_temp" in values or "motion" in values:
-            health = self._health.observe(sample, self._air.around(sample))
-            self._pending_wearers[sample.wearer] = health.body.vitals
-        self._pending.append((reading, sample, air, health))
-
-    def _judge_pending(self) -> None:
-        pending, self._pending = self._pending, []
-        self._pending_wearers.clear()
-        air_scores = _scores(self._site.models.air, [view for _, _, view, _ in pending if view])
-        vitals_scores = _scores(self._site.models.vitals, [view for _, _, _, view in pending if view])
-        for reading, sample, air, health in pending:
-            if "sos" in reading.values or "fall" in reading.values:
-                self._calls.judge(sample)
-            self._tracking.follow(sample)
-            if not self._limits.raw_keys.isdisjoint(reading.values):
-                self._limits.judge_raw(sample)
-            if air:
-                reading.score = next(air_scores) if air.features else None
-                self._air.judge(sample, air, reading.score)
-            elif "air_temp" in reading.values:
-                self._judge_heat_alone(sample)
-            if health:
-                reading.score = next(vitals_scores) if health.features else None
-                reading.core_temp = sample.core_temp
-                self._health.judge(sample, health, reading.score)
-            self._faults.judge(sample)
-            if reading.unmapped:
-                self._site.part(UnmappedKeys).judge(sample, reading.unmapped)
-            if not self._monitored.isdisjoint(reading.values):
-                self._points.judge(sample)
-            self._areas.judge(sample)
-            for part in self._readers:
-                part.read(sample)
-
-    def _judge_heat_alone(self, sample: Sample) -> None:
-        """The air model sees neither a blast's fumes nor late values, but either may show a fire."""
-        if sample.in_blast and self._blasts.is_just_fired(sample):
-            return
-        if "air_temp" in sample.values:
-            self._air.changes.judge(sample, None, None)
-        elif sample.may_be_current and (air_temp := sample.given("air_temp")) is not None:
-            self._air.changes.judge_late(sample, air_temp)
+    def _take_other(self, item: Tick | Inspection | PointSurvey | Running | Fetch) -> None:
+        if isinstance(item, Tick):
+            self._tick(self._clock.correct(item))
+        elif isinstance(item, PointSurvey):
+            self._site.part(Surveys).take(item)
+        elif isinstance(item, Running | Fetch):
+            self._site.part(Transfers).take(item)
+        else:
+            self._areas.inspect(item)
 
     def _review_layout(self) -> None:
         for part in self._site.parts.values():
@@ -307,12 +230,3 @@ class Monitor:
         self._clock.remember(now)
         for part in self._site.parts.values():
             part.tick(now)
-
-
-def _scores(model: OneClassModel, views: Sequence[AirObservation | VitalsObservation]) -> Iterator[float]:
-    """One for each view that has features."""
-    if not (rows := [view.features for view in views if view.features]):
-        return iter(())
-    cells = np.fromiter(chain.from_iterable(rows), float)  # twice as fast as from rows
-    scores: list[float] = model.score(cells.reshape(len(rows), -1)).tolist()
-    return iter(scores)

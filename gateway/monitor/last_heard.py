@@ -6,16 +6,17 @@ Quiet is timed on the clock that runs only while the gateway can hear, so its ou
 from collections import defaultdict
 from dataclasses import dataclass
 from math import inf
-from typing import Self
+from typing import Final, Self
 
 from gateway.monitor.devices import BODY_KEYS, MISSED_REPORTS, NODE_INTERVAL, TAG_INTERVAL, Device, Sample
 from gateway.monitor.site import Part, Site
 
-GAPS_KEPT = 5
-JITTER = 5.0  # s by which a message may be late and not yet missed
+GAPS_KEPT: Final = 5
+JITTER: Final = 5.0  # s by which a message may be late and not yet missed
 # The most seconds between reports that is ever learned, since a poor link stretches it.
-LONGEST_TAG_INTERVAL, LONGEST_NODE_INTERVAL = 300.0, 3600.0
-SURVEY_INTERVAL = 86_400.0  # the least: a rain gauge reports only rain, and surveys are daily
+LONGEST_TAG_INTERVAL: Final = 300.0
+LONGEST_NODE_INTERVAL: Final = 3600.0
+SURVEY_INTERVAL: Final = 86_400.0  # the least: a rain gauge reports only rain, and surveys are daily
 
 
 @dataclass(slots=True)

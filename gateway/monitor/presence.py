@@ -1,6 +1,7 @@
 """Who is underground. A person is out by crossing the portal or by someone's word, never by silence."""
 
 from dataclasses import dataclass, replace
+from typing import Final
 
 from gateway.model.names import may_be_same_area
 from gateway.monitor.devices import BODY_KEYS, Device, Place, Sample
@@ -8,9 +9,9 @@ from gateway.monitor.layout import POSITION_ERROR, STALE_POSITION
 from gateway.monitor.site import Part, Site
 
 # After a check-out, a tag with no position may go on showing a pulse this long before its wearer is back in.
-CHECK_OUT_HOLDS = 900.0  # s
-SAME_WEARER = 100.0  # m between the last positions of two tags that one person may be wearing
-SAME_CROSSING = 60.0  # s by which a second tag on one person may lag behind the first
+CHECK_OUT_HOLDS: Final = 900.0  # s
+SAME_WEARER: Final = 100.0  # m between the last positions of two tags that one person may be wearing
+SAME_CROSSING: Final = 60.0  # s by which a second tag on one person may lag behind the first
 
 
 @dataclass(slots=True)
@@ -49,11 +50,11 @@ class Presences(Part):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self.known = site.journal.saved("presence", Presence)
-        self._is_inside = site.layout.is_inside
+        self._layout = site.layout
 
     def start(self) -> None:
         """The length of a zone, the site's areas or a device's kind may have changed."""
-        layout = self._site.layout
+        layout = self._layout
         for wearer, presence in list(self.known.items()):
             presence.area = presence.area and layout.find(presence.area)
             presence.zone = None if presence.position is None else layout.zone_at(presence.position)
@@ -85,7 +86,7 @@ class Presences(Part):
         position, presence = sample.values.get("position"), self.known.get(sample.wearer)
         if presence is None:
             # With no position, a tag is taken to be underground.
-            inside = position is None or self._is_inside(sample.area, position)
+            inside = position is None or self._layout.is_inside(sample.area, position)
             presence = self.turn(sample.wearer, inside, sample.time, tag=sample.name)
         # What a person has said outranks the readings that are known to be from before they said it.
         if not (presence.by and sample.time < presence.since <= sample.arrived) or sample.may_be_current:
@@ -124,7 +125,7 @@ class Presences(Part):
 
     def _follow_fix(self, sample: Sample, presence: Presence, position: float) -> None:
         doubt = sample.doubt
-        is_inside = self._is_inside(sample.area, position)
+        is_inside = self._layout.is_inside(sample.area, position)
         if doubt and doubt.is_leap and doubt.held != position:
             if is_inside:
                 self._follow_doubtful_fix(sample, presence, doubt.places)
@@ -143,7 +144,7 @@ class Presences(Part):
     def _enters(self, sample: Sample, presence: Presence, position: float) -> bool:
         """A check-out is undone by a tag that is worn, and by any tag that moves."""
         has_moved = presence.position is not None and (
-            not self._is_inside(presence.area, presence.position)
+            not self._layout.is_inside(presence.area, presence.position)
             or abs(position - presence.position) > POSITION_ERROR
             or not may_be_same_area(sample.area, presence.area)
         )
@@ -213,7 +214,7 @@ class Presences(Part):
     def _locate(self, sample: Sample, presence: Presence, position: float) -> None:
         is_in_refuge = presence.seen == "refuge"
         if is_in_refuge and presence.position is not None:
-            way = self._site.layout.distance(presence.area, presence.position, sample.area, position)
+            way = self._layout.distance(presence.area, presence.position, sample.area, position)
             if way > POSITION_ERROR:
                 presence.seen = None
             elif may_be_same_area(presence.area, sample.area):

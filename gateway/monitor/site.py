@@ -1,10 +1,11 @@
 """What every part of the monitor works with, and what every part is told."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
 from math import inf
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Final, Self, TypeVar
 
-from msgspec import structs
+from mypy_extensions import mypyc_attr
 
 from gateway.config.models import Models
 from gateway.config.settings import Settings
@@ -23,9 +24,10 @@ from gateway.monitor.journal import Journal
 from gateway.monitor.layout import Layout
 from gateway.monitor.roster import Roster
 
-LATE_AFTER = 60.0  # s between a reading and its arrival
+LATE_AFTER: Final = 60.0  # s between a reading and its arrival
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Part:
     """One job of the monitor. Parts are told things in the order in which they were made.
 
@@ -35,6 +37,7 @@ class Part:
     def __init__(self, site: "Site") -> None:
         self._site = site
         self._book = site.book
+        self.reads: frozenset[str] | None = None  # if set, `read` is spared readings that name none of these
         site.parts[type(self)] = self
 
     def start(self) -> None:
@@ -68,11 +71,15 @@ class Part:
         """A person, or a device, has left the site for good."""
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Review(Part):
     """A rule about something slow, which need not look at every tick."""
 
-    every = 30.0  # s
-    _reviewed_at = -inf
+    every: ClassVar[float] = 30.0  # s
+
+    def __init__(self, site: "Site") -> None:
+        super().__init__(site)
+        self._reviewed_at = -inf
 
     def take_over(self, old: Self) -> None:
         self._reviewed_at = old._reviewed_at
@@ -141,7 +148,9 @@ class Site:
     @staticmethod
     def at_place_of(condition: Condition, sample: Sample) -> Sample:
         """Clean air gives an alert a new value, but does not move it."""
-        return structs.replace(sample, area=condition.area, position=condition.position, zone=condition.zone)
+        there = copy(sample)
+        there.area, there.position, there.zone = condition.area, condition.position, condition.zone
+        return there
 
     def forget(self, wearer: str) -> None:
         for part in self.parts.values():

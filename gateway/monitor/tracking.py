@@ -15,6 +15,7 @@ class Tracking:
         self._presences, self._last_heard = site.part(Presences), site.part(LastHeard)
         self._silence, self._stillness = site.part(Silence), site.part(Stillness)
         self._orders, self._blasts = site.part(Orders), site.part(Blasts)
+        self._cycles = self._blasts.cycles
 
     def follow(self, sample: Sample) -> None:
         device = sample.device
@@ -29,5 +30,5 @@ class Tracking:
         if sample.is_wearable and sample.wearer == device.wearer:
             presence = self._presences.follow(sample)
             self._stillness.judge(sample, presence)
-            if self._blasts.cycles:
+            if self._cycles:
                 self._blasts.watch(sample, device.name, presence)

@@ -25,7 +25,7 @@ def test_no_rule_can_read_a_reading_as_it_came():
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.alias) and node.name == "Reading"
     }
-    assert readers == {"belief", "engine.py"}
+    assert readers == {"belief", "passes.py"}
 
 
 @pytest.mark.parametrize("reports", [1, 6])

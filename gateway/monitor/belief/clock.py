@@ -3,19 +3,21 @@
 An old `ts` is either a backlog or a slow clock. A backlog catches up, and a slow clock keeps pace.
 """
 
+from typing import Final
+
 from gateway.model.quantities import MONITORED
 from gateway.model.readings import MOST_AHEAD, Reading
 from gateway.model.wording import duration, text
 from gateway.monitor.devices import NEVER, Device, Sample
 
-JITTER = 5.0  # s by which a reading may be delayed, and still be current
-KEEPS_PACE_FOR = 10.0  # s, after which a steady lag is taken for the clock's
-LONGEST_PACE = 3600.0  # s between two readings; a daily upload of old rows is no slow clock
-PACE_TOLERANCE = 0.2  # a backlog that gains less than this on the gateway's clock is not catching up
-LAG_KEPT_FOR = 120.0  # s for which a lag outlasts current readings: two devices may share a name
-SKIP_KEPT_FOR = 900.0  # s in which a device may still send the numbers that it skipped
+JITTER: Final = 5.0  # s by which a reading may be delayed, and still be current
+KEEPS_PACE_FOR: Final = 10.0  # s, after which a steady lag is taken for the clock's
+LONGEST_PACE: Final = 3600.0  # s between two readings; a daily upload of old rows is no slow clock
+PACE_TOLERANCE: Final = 0.2  # a backlog that gains less than this on the gateway's clock is not catching up
+LAG_KEPT_FOR: Final = 120.0  # s for which a lag outlasts current readings: two devices may share a name
+SKIP_KEPT_FOR: Final = 900.0  # s in which a device may still send the numbers that it skipped
 
-AT_ARRIVAL = text("clock_fault.at_arrival")
+AT_ARRIVAL: Final = text("clock_fault.at_arrival")
 
 
 def set_time(device: Device, reading: Reading, sample: Sample) -> None:
@@ -62,7 +64,7 @@ def _correct(device: Device, reading: Reading, sample: Sample, lag: float) -> No
         reading.time = sample.time = reading.arrived
         sample.stamped, sample.may_be_current, sample.clock_fault = False, False, AT_ARRIVAL
         return
-    sample.time = round(min(reading.time + device.offset, reading.arrived), 3)
+    sample.time = round(min(reading.time + device.offset, reading.arrived) * 1000) / 1000
     # A smaller error may be a delay on the way, so the record keeps the device's own time.
     if device.offset > MOST_AHEAD:
         reading.time = sample.time
@@ -83,7 +85,9 @@ def _learn_offset(device: Device, reading: Reading, sample: Sample, lag: float) 
         if device.lag and arrived - device.lag[1] > LAG_KEPT_FOR:
             device.lag = None
     elif device.old_ts and abs(device.old_ts[0] - (arrived - lag)) < 0.001:
-        _note_same_ts(device, reading, sample, arrived - device.old_ts[1])
+        if (span := arrived - device.old_ts[1]) >= JITTER:
+            _note_same_ts(device, reading, sample, span)
+        sample.may_be_current = _is_unproven(device, reading)
     elif device.lag and _keeps_pace(lag - device.lag[0], arrived - device.lag[1]):
         device.offset, device.lag = lag, (lag, arrived - KEEPS_PACE_FOR)
     else:
@@ -121,11 +125,10 @@ def _note_same_ts(device: Device, reading: Reading, sample: Sample, span: float)
     is_new = _is_numbered_later(device, reading) or (
         has_changed and MONITORED.keys().isdisjoint(reading.values)
     )
-    if is_new and span >= JITTER and not reading.behind:
+    if is_new and not reading.behind:
         device.frozen_at = reading.time
     elif span > MOST_AHEAD and not has_changed:
         sample.clock_fault = text("clock_fault.repeats")
-    sample.may_be_current = _is_unproven(device, reading)
 
 
 def _note_outdated(device: Device, reading: Reading, sample: Sample) -> None:

@@ -1,28 +1,28 @@
 """Turns each reading into a sample, and keeps each device up to date."""
 
 from contextlib import suppress
-from math import copysign, inf
-
-from msgspec import structs
+from dataclasses import replace
+from math import inf
+from typing import Final
 
 from gateway.config.settings import FixedDevice, Settings
 from gateway.model.chainage import Chainage
 from gateway.model.changes import Changes
 from gateway.model.errors import InputError
-from gateway.model.quantities import EMERGENCY_FLAGS, keys_of_the_air
+from gateway.model.quantities import keys_of_the_air
 from gateway.model.readings import Reading
-from gateway.monitor.belief.clock import note_newest, outdates, set_time
+from gateway.monitor.belief.clock import note_newest, set_time
 from gateway.monitor.belief.heads import Heads
+from gateway.monitor.belief.kinds import is_tag, note_move
 from gateway.monitor.belief.place import Locator, is_shared
 from gateway.monitor.belief.placings import Placings
+from gateway.monitor.belief.values import Values, set_aside_late
 from gateway.monitor.devices import (
     AIR_STANDS,
     BODY_KEYS,
-    MARKED_BAD,
     MISSED_REPORTS,
     NEVER,
     TAG_INTERVAL,
-    TAG_KEYS,
     Device,
     Doubt,
     Sample,
@@ -30,14 +30,11 @@ from gateway.monitor.devices import (
 from gateway.monitor.journal import Journal
 from gateway.monitor.layout import Layout, reach_after
 
-HUGE = 1e12  # values are held to this size, so that no sum or product of them overflows
 # A device is saved after so many seconds or metres, which is the most that a crash can lose.
-SAVE_EVERY, SAVE_AFTER_MOVING = 60.0, 20.0
-LEAST_CURRENT = 60.0  # s for which a value stands, however often its device reports
-# A node is moved now and then. One that makes so many moves one way in so many seconds is being carried.
-CARRIED_MOVES, CARRIED_WITHIN = 3, 1800.0
-LEAST_MOVE = 25.0  # m
-_MOVING_KEYS = BODY_KEYS | {"position"}
+SAVE_EVERY: Final = 60.0
+SAVE_AFTER_MOVING: Final = 20.0
+LEAST_CURRENT: Final = 60.0  # s for which a value stands, however often its device reports
+_MOVING_KEYS: Final = BODY_KEYS | {"position"}
 
 
 class Devices:
@@ -48,13 +45,11 @@ class Devices:
         self.vehicles = settings.vehicles
         self._covered_within = settings.calibration.covered_within
         self._locator = Locator(layout, self._listed, self.vehicles)
-        self._quantities = settings.all_quantities
+        quantities = settings.all_quantities
         self._monitored = {*settings.monitored, "position"}
-        self._air_keys = keys_of_the_air(self._quantities)
-        self._ranges: dict[str, tuple[float, float]] = dict.fromkeys(EMERGENCY_FLAGS, (0, 1))
-        for key, quantity in self._quantities.items():  # floats, because they compare fastest
-            self._ranges[key] = float(max(quantity.low, -HUGE)), float(min(quantity.high, HUGE))
-        self.heads = Heads(self._quantities, journal, layout)
+        self._air_keys = keys_of_the_air(quantities)
+        self.values = Values(quantities)
+        self.heads = Heads(quantities, journal, layout)
         self.placings = Placings(settings, journal, layout, self._locator)
         for name in self._listed:
             self.find_or_add(name)  # so that it is missed if it never reports
@@ -65,7 +60,7 @@ class Devices:
 
     def _follow_settings(self, device: Device, time: float) -> None:
         listed = self._listed.get(device.name) or FixedDevice()
-        device.is_wearable = _is_tag(device, listed)
+        device.is_wearable = is_tag(device, listed)
         device.is_put &= device.name in self.placings.known  # a salvaged record may lack its places
         is_given = listed.position is not None and not device.is_wearable
         self.placings.follow_settings(device, (listed.area, listed.position) if is_given else None, time)
@@ -150,12 +145,13 @@ class Devices:
     def take(self, reading: Reading, doubt: Doubt | None = None) -> Sample:
         """Also gives the reading its believed time and place, for the record."""
         device = self.known.get(reading.device) or self.find_or_add(reading.device)
-        sample = self._sample(device, reading)
+        sample = _sample(device, reading)
+        self.values.check(reading, sample)
         set_time(device, reading, sample)
         if device.handed_over:
             _set_wearer(device, sample)
         if sample.gap < 0 or reading.retained:
-            _set_aside_late(sample)
+            set_aside_late(sample)
         area, before, keys_known = device.area, device.position, len(device.times)
         if before is None and self._has_only_its_name(device) and _MOVING_KEYS.isdisjoint(reading.values):
             self._locator.place_by_name(device, reading.area)
@@ -166,14 +162,15 @@ class Devices:
             self._locator.locate(device, reading.area, sample)
         if doubt and not is_put:
             sample.doubt = (
-                structs.replace(sample.doubt, why=doubt.why, places=doubt.places) if sample.doubt else doubt
+                replace(sample.doubt, why=doubt.why, places=doubt.places) if sample.doubt else doubt
             )
         is_tested = device.tested_until > NEVER
         if is_tested and min(sample.time, sample.arrived) < device.tested_until:
             self.heads.set_aside(reading, sample)
         if not sample.is_outdated:
             note_newest(device, sample)
-        self._remember_values(sample)
+        if self.values.remember(sample) and not device.is_wearable:
+            self._save(sample)
         if is_tested:
             self.heads.withhold(device)
         if is_put:
@@ -181,11 +178,11 @@ class Devices:
         is_changed, position = len(device.times) > keys_known or device.area != area, device.position
         if position != before and position is not None:
             if not device.is_wearable and before is not None:
-                is_changed |= _note_move(device, before, position, sample.time)
+                is_changed |= note_move(device, before, position, sample.time)
             if abs(position - device.saved_position) >= SAVE_AFTER_MOVING:
                 self._save(sample)
         if is_changed:
-            device.is_wearable = _is_tag(device, self._listed.get(device.name))
+            device.is_wearable = is_tag(device, self._listed.get(device.name))
         if is_changed or not device.saved_at <= reading.arrived < device.saved_at + SAVE_EVERY:
             self._save(sample)
         sample.is_wearable = device.is_wearable
@@ -217,96 +214,19 @@ class Devices:
             reading.stamped, reading.position, reading.zone = True, device.position, device.zone
         self._journal.store(Changes(readings))
 
-    def _sample(self, device: Device, reading: Reading) -> Sample:
-        sample = Sample(
-            device,
-            reading.device,
-            device.wearer,
-            reading.time,
-            reading.arrived,
-            reading.values,
-            reading.boot,
-            reading.seq,
-            reading.stamped,
-            reading.live,
-            reading.retained,
-            reading.blanks,
-            reading.received,
-            reading.answered,
-            reading.age,
-        )
-        ranges = self._ranges
-        for key, value in reading.values.items():
-            low, high = ranges[key]
-            if not low <= value <= high:
-                self._set_aside_broken(sample, key, value)
-        if reading.faults:
-            unreadable = dict.fromkeys(key for key in reading.faults if key in self._quantities)
-            sample.broken = (sample.broken or {}) | unreadable | dict.fromkeys(reading.failed, MARKED_BAD)
-        return sample
-
-    def _set_aside_broken(self, sample: Sample, key: str, value: float) -> None:
-        sample.values = sample.values.copy()
-        if self._quantities[key].low <= value <= self._quantities[key].high:
-            sample.values[key] = copysign(HUGE, value)
-        else:
-            sample.broken = (sample.broken or {}) | {key: value}
-            del sample.values[key]
-
     def _save(self, sample: Sample) -> None:
         device, sample.is_saved = sample.device, True
         device.saved_at = sample.arrived
         device.saved_position = device.saved_position if device.position is None else device.position
         self.known.touch(device.name)
 
-    def _remember_values(self, sample: Sample) -> None:
-        device, time = sample.device, sample.time
-        times, failed = device.times, len(device.failed)
-        device.values |= sample.values
-        for key in sample.values:
-            times[key] = time
-        if failed:
-            device.failed -= sample.values.keys()
-        if sample.blanks or sample.broken:
-            for key in filter(self._quantities.__contains__, (*sample.blanks, *(sample.broken or ()))):
-                times.setdefault(key, time)  # so that its absence is noticed from now on
-                if not sample.is_outdated or sample.may_be_current:
-                    device.failed.add(key)
-            if len(device.failed) > failed and not device.is_wearable:
-                self._save(sample)
 
-
-def _is_tag(device: Device, listed: FixedDevice | None) -> bool:
-    """A tag is assigned to a person, senses a body, is carried, or reports only its position.
-
-    Once a tag, it stays one unless the settings say otherwise, since it may stand for a person.
-    """
-    if device.wearer != device.name:
-        return True
-    if listed and listed.kind:
-        return listed.kind != "node"
-    if not BODY_KEYS.isdisjoint(device.times):
-        return True
-    if device.is_put or (listed and listed.position is not None):
-        return False
-    tells_only_its_place = device.times.keys() <= TAG_KEYS and bool(device.times.keys() - {"battery"})
-    return device.is_wearable or tells_only_its_place or _is_carried(device)
-
-
-def _note_move(node: Device, before: float, position: float, time: float) -> bool:
-    """Count a node's move, and say whether it was more than noise."""
-    began, start, moves = node.walk = node.walk or (time, before, 0)
-    if abs(position - start) < LEAST_MOVE:
-        return False
-    way = 1 if position > start else -1
-    if abs(time - began) > CARRIED_WITHIN or moves * way <= 0:
-        began, moves = time, 0
-    node.walk = began, position, moves + way
-    return True
-
-
-def _is_carried(device: Device) -> bool:
-    return device.walk is not None and abs(device.walk[2]) >= CARRIED_MOVES
+def _sample(device: Device, reading: Reading) -> Sample:
+    sample = Sample(device, device.wearer, reading.time, reading.arrived, reading.values)
+    sample.boot, sample.seq, sample.blanks = reading.boot, reading.seq, reading.blanks
+    sample.stamped, sample.live, sample.retained = reading.stamped, reading.live, reading.retained
+    sample.received, sample.answered, sample.age = reading.received, reading.answered, reading.age
+    return sample
 
 
 def _set_wearer(device: Device, sample: Sample) -> None:
@@ -314,13 +234,3 @@ def _set_wearer(device: Device, sample: Sample) -> None:
     last_wearer, until = device.handed_over or (device.wearer, NEVER)
     if sample.time < until <= sample.arrived and not sample.may_be_current:
         sample.wearer = last_wearer
-
-
-def _set_aside_late(sample: Sample) -> None:
-    device = sample.device
-    sample.late = {
-        key: value
-        for key, value in sample.values.items()
-        if outdates(device, device.times.get(key, NEVER), sample)
-    }
-    sample.values = {key: value for key, value in sample.values.items() if key not in sample.late}

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from math import inf
+from typing import Final
 
 from gateway.config.settings import FixedDevice
 from gateway.model.chainage import Chainage
@@ -15,21 +16,24 @@ from gateway.monitor.devices import NEVER, Device, Doubt, Leap, Place, Sample
 from gateway.monitor.layout import ON_FOOT, POSITION_ERROR, STALE_POSITION, Layout, reach_after
 
 # Metres a second, at most. Over the first a move needs confirming, and over the second it is not believed.
-RUNNING, DRIVING = 3.0, 10.0
-WALKING = 1.2  # m/s at which one reading can take someone through the portal
-FASTER = 1.2  # times its last pace at which a tag may have gone since
-LEAST_GAP = 15.0  # s; positions this close in time always count as consecutive
-SLOWEST_FIXES = 330.0  # s between a tag's positions
-LONGEST_MOVE = 60.0  # s; after a longer gap, a tag is allowed no more distance
-MISSED = 1.5  # times the gap between its positions, after which a device has missed one
+RUNNING: Final = 3.0
+DRIVING: Final = 10.0
+WALKING: Final = 1.2  # m/s at which one reading can take someone through the portal
+FASTER: Final = 1.2  # times its last pace at which a tag may have gone since
+LEAST_GAP: Final = 15.0  # s; positions this close in time always count as consecutive
+SLOWEST_FIXES: Final = 330.0  # s between a tag's positions
+LONGEST_MOVE: Final = 60.0  # s; after a longer gap, a tag is allowed no more distance
+MISSED: Final = 1.5  # times the gap between its positions, after which a device has missed one
 # So many long leaps in so many seconds show two devices under one name, or positions that mean nothing.
-LONG_LEAP, MOST_LEAPS, LEAPS_WITHIN = 250.0, 6, 300.0
-NODE_LEAP = 50.0  # m; likewise for a node, which should not move at all
-PULSE_STANDS = 120.0  # s
+LONG_LEAP: Final = 250.0
+MOST_LEAPS: Final = 6
+LEAPS_WITHIN: Final = 300.0
+NODE_LEAP: Final = 50.0  # m; likewise for a node, which should not move at all
+PULSE_STANDS: Final = 120.0  # s
 
-ANYWHERE = ((None, None),)
-UNCONFIRMED = text("doubt.unconfirmed")
-SHARED = text("place_fault.shared_name")
+ANYWHERE: Final = ((None, None),)
+UNCONFIRMED: Final = text("doubt.unconfirmed")
+SHARED: Final = text("place_fault.shared_name")
 
 _chainage_in = lru_cache(maxsize=16_384)(Chainage.in_name)
 
@@ -39,15 +43,13 @@ class Locator:
         self._layout = layout
         self._listed_areas = {name: layout.spelling(each.area) for name, each in listed.items() if each.area}
         self._vehicles = vehicles
-        self._is_inside = layout.is_inside
-        self._zone_at = layout.zone_at
 
     def review(self, device: Device) -> None:
         """Look up the device's area and zone again, after a start or when an area has been opened."""
         if name := device.unknown_area or device.area:
             device.area = self._layout.find(name)
             device.unknown_area = None if device.area else name
-        device.zone = None if device.position is None else self._zone_at(device.position)
+        device.zone = None if device.position is None else self._layout.zone_at(device.position)
 
     def place_by_name(self, device: Device, named: str | None) -> None:
         """A name that may lie in two areas, or not in the device's own, gives no place."""
@@ -55,7 +57,7 @@ class Locator:
         if (chainage := _chainage_in(device.name)) and (area or not (named or device.unknown_area)):
             with suppress(InputError):
                 device.area, device.position = self._layout.chainages.place(chainage, area)
-                device.zone = self._zone_at(device.position)
+                device.zone = self._layout.zone_at(device.position)
 
     def read_chainage(self, device: Device, reading: Reading) -> Doubt | None:
         """Give the reading the area and the position that its chainage stands for."""
@@ -107,7 +109,7 @@ class Locator:
         if named and not sample.is_outdated:
             device.area = self._layout.find(named)
             device.unknown_area = None if device.area else named
-        device.position, device.zone = position, None if position is None else self._zone_at(position)
+        device.position, device.zone = position, None if position is None else self._layout.zone_at(position)
         sample.area, sample.position, sample.zone = device.area, position, device.zone
         self._check_name(device, None, device.area, sample)
 
@@ -127,7 +129,7 @@ class Locator:
         gap = abs(sample.time - device.times.get("position", NEVER))
         if abs(position - last) > POSITION_ERROR + self._top_speed(device) * min(gap, LONGEST_MOVE):
             stride = inf
-        elif self._is_inside(device.area, position):
+        elif self._layout.is_inside(device.area, position):
             stride = max(abs(position - last), gap * max(ON_FOOT, FASTER * device.pace))
         else:
             return True
@@ -137,16 +139,16 @@ class Locator:
         return DRIVING if device.name in self._vehicles else RUNNING
 
     def _take_fix(self, device: Device, sample: Sample, position: float) -> None:
-        before, sample.position, sample.zone = device.position, position, self._zone_at(position)
+        before, sample.position, sample.zone = device.position, position, self._layout.zone_at(position)
         gap = sample.time - device.times.get("position", NEVER)
-        is_inside = self._is_inside(sample.area, position)
+        is_inside = self._layout.is_inside(sample.area, position)
         is_a_step = (
             before is not None
             and not device.leap
             and gap <= STALE_POSITION
             and sample.area == device.area
             and -POSITION_ERROR <= position - before <= POSITION_ERROR
-            and (is_inside or not self._is_inside(device.area, before))
+            and (is_inside or not self._layout.is_inside(device.area, before))
         )
         if not is_a_step and device.time > NEVER:
             self._check_move(device, sample, position)
@@ -165,8 +167,8 @@ class Locator:
         metres, elapsed = self._metres_moved(device, last, sample, position), abs(sample.time - last.time)
         seconds = min(elapsed, _longest_gap(device), LONGEST_MOVE)
         is_leap = metres > POSITION_ERROR + self._top_speed(device) * seconds
-        is_inside = self._is_inside(sample.area, position)
-        is_across_portal = is_inside != self._is_inside(last.area, last.position)
+        is_inside = self._layout.is_inside(sample.area, position)
+        is_across_portal = is_inside != self._layout.is_inside(last.area, last.position)
         if not device.is_wearable:
             if metres > NODE_LEAP:
                 count_leap(device, sample.time)
@@ -211,8 +213,8 @@ class Locator:
         has_no_fix = device.position is None and not device.leap
         metres = self._layout.distance(last.area, last.position, sample.area, position)
         was_inside, is_inside = (
-            self._is_inside(last.area, last.position),
-            self._is_inside(sample.area, position),
+            self._layout.is_inside(last.area, last.position),
+            self._layout.is_inside(sample.area, position),
         )
         if was_inside and not is_inside:
             is_followed = not has_no_fix and abs(sample.time - last.time) <= _longest_gap(device)
@@ -226,8 +228,12 @@ class Locator:
         return Leap(device.area, position, time, time, (device.area, position))
 
     def _take_late_fix(self, device: Device, sample: Sample, position: float) -> None:
-        sample.position, sample.zone = position, self._zone_at(position)
-        if not sample.may_be_current or device.position is None or not self._is_inside(sample.area, position):
+        sample.position, sample.zone = position, self._layout.zone_at(position)
+        if (
+            not sample.may_be_current
+            or device.position is None
+            or not self._layout.is_inside(sample.area, position)
+        ):
             return
         if device.leap:
             device.leap = replace(device.leap, left_at=sample.arrived)
@@ -236,7 +242,7 @@ class Locator:
             sample.doubt = Doubt(UNCONFIRMED, places, True, device.position)
             if not device.is_wearable:
                 count_leap(device, sample.arrived)
-            elif not (device.leap or self._is_inside(device.area, device.position)):
+            elif not (device.leap or self._layout.is_inside(device.area, device.position)):
                 # Kept as a leap, so that one fix outside cannot undo it.
                 device.leap = Leap(sample.area, position, sample.arrived, sample.arrived, places[1])
 

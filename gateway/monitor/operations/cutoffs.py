@@ -27,7 +27,7 @@ class Cutoffs(Part):
         super().__init__(site)
         self._trips: dict[str, Trip] = site.settings.connectors.get(CUTOFFS, {})
         self._quantities = site.settings.all_quantities
-        self._keys = frozenset(key for trip in self._trips.values() for key in trip.levels)
+        self.reads = frozenset(key for trip in self._trips.values() for key in trip.levels)
         self._tests = site.part(HandTests)
         self._next_test = self._tests.next_number()
         self._known_at: dict[tuple[str, str], float] = {}  # by head and quantity; the last value that counted
@@ -44,8 +44,6 @@ class Cutoffs(Part):
         self.tick(self._site.now)
 
     def read(self, sample: Sample) -> None:
-        if self._keys.isdisjoint(sample.values) and not sample.late:
-            return
         is_current = sample.may_be_current and not sample.retained
         for name, trip in self._trips.items():
             for key, level in trip.levels.items():

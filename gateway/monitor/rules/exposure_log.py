@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from math import inf
-from typing import NamedTuple, Self
+from typing import Final, Self
 
 from gateway.config.limits import SHORT_TERM
 from gateway.model.readings import Tick
@@ -23,7 +23,7 @@ from gateway.monitor.rules.exposure_air import (
 )
 from gateway.monitor.site import Part, Site
 
-STANDS = int(AIR_STANDS)
+STANDS: Final = int(AIR_STANDS)
 
 Spot = tuple[Place, float, str | None]  # what a crew shares
 
@@ -54,14 +54,16 @@ class LoggedMinute:
     is_over: bool = False
 
 
-class Sighting(NamedTuple):
-    place: Place
-    tag: str | None
-    inside_since: float
-    is_outdated: bool  # newer places are known, so it shows only that the tag has a sensor
+class Sighting:
+    def __init__(self, place: Place, tag: str | None, inside_since: float, is_outdated: bool) -> None:
+        self.place = place
+        self.tag = tag
+        self.inside_since = inside_since
+        self.is_outdated = is_outdated  # newer places are known, so it shows only that the tag has a sensor
 
 
-class Booking(NamedTuple):
+@dataclass(slots=True)
+class Booking:
     """A level is None where it was not measured, or has been annulled."""
 
     names: list[str]  # of wearers, or of a fixed head
@@ -308,13 +310,13 @@ def _book_crew(crew: Crew, level: float | None, annulled: set[str]) -> list[Book
 def _add_up(bookings: Iterable[Booking], span: float) -> dict[str, Breathed]:
     """Time outside adds nothing, as in an occupational exposure limit. A crew is summed only once."""
     of_crews: defaultdict[tuple[str, ...], Breathed] = defaultdict(Breathed)
-    for names, seconds, level in bookings:
-        dose = of_crews[tuple(names)]
-        if level is None:
-            dose.unmeasured += seconds
+    for booking in bookings:
+        dose = of_crews[tuple(booking.names)]
+        if booking.level is None:
+            dose.unmeasured += booking.seconds
         else:
-            dose.measured += seconds
-            dose.average += level * seconds
+            dose.measured += booking.seconds
+            dose.average += booking.level * booking.seconds
     doses: defaultdict[str, Breathed] = defaultdict(Breathed)
     for crew, shared in of_crews.items():
         for name in crew:

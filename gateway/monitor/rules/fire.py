@@ -2,9 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any, Self
-
-from msgspec import structs
+from typing import Any, Final, Self
 
 from detector.air import AirChange, AirTrend
 from detector.air.trend import CALM_TO_CLEAR
@@ -17,12 +15,12 @@ from gateway.monitor.rules.limit_conditions import MUCH_HIGHER
 from gateway.monitor.scope import Scope
 from gateway.monitor.site import Part, Site
 
-AIR_ANOMALY = AlertKind("air_anomaly", "environment", is_impersonal=True)
-RULE = "air"
+AIR_ANOMALY: Final = AlertKind("air_anomaly", "environment", is_impersonal=True)
+RULE: Final = "air"
 # A wearer who walks in from the cold also sees a fast rise, but not to this temperature.
-WORN_FIRE_TEMP = 45.0  # °C
-SECOND_OPINION_WITHIN = 10.0  # s to wait for the next value, in case one hot value was a glitch
-POWER_ON_TEMP = 85.0  # °C: what a DS18B20 reads before its first measurement
+WORN_FIRE_TEMP: Final = 45.0  # °C
+SECOND_OPINION_WITHIN: Final = 10.0  # s to wait for the next value, in case one hot value was a glitch
+POWER_ON_TEMP: Final = 85.0  # °C: what a DS18B20 reads before its first measurement
 
 
 @dataclass(slots=True)
@@ -91,9 +89,9 @@ class AirChanges(Part):
     def judge_late(self, sample: Sample, air_temp: float) -> None:
         """For a value that looks outdated, though its clock may be what is wrong."""
         if air_temp >= self._fire_temp:
-            self.judge(
-                structs.replace(sample, time=sample.arrived, values={"air_temp": air_temp}), None, None
-            )
+            current = sample.as_of_arrival()
+            current.values = {"air_temp": air_temp}
+            self.judge(current, None, None)
 
     def _report(self, name: str, condition: Condition) -> None:
         self._suspicions.remove(name)

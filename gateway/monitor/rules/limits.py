@@ -1,11 +1,10 @@
 """Fixed limits, which run beside the models and need none."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field, replace
 from math import inf
-from typing import Self
-
-from msgspec import structs
+from typing import Final, Self
 
 from gateway.config.limits import Limit
 from gateway.model.events import RANK, Severity
@@ -18,9 +17,10 @@ from gateway.monitor.rules.averages import Averages
 from gateway.monitor.rules.limit_conditions import as_outdated, as_stale, is_expected, limit_condition
 from gateway.monitor.site import Part, Site
 
-LIMIT, LATE = "limit:", "late:"  # how the names of rules begin
-LATE_NOTICE_STANDS = 600.0  # s
-LONGEST_TAG_GAP = 600.0  # s; two readings further apart do not show that a level was held in between
+LIMIT: Final = "limit:"  # how the names of rules begin
+LATE: Final = "late:"
+LATE_NOTICE_STANDS: Final = 600.0  # s
+LONGEST_TAG_GAP: Final = 600.0  # s; two readings further apart do not show that a level was held in between
 
 
 @dataclass(slots=True)
@@ -134,7 +134,9 @@ class Limits(Part):
             if not sample.retained:
                 self._judge_late(sample, key, value)
             elif self._is_retained_news(sample, key, value):
-                self._judge_late(structs.replace(sample, may_be_current=True), key, value)
+                news = copy(sample)
+                news.may_be_current = True
+                self._judge_late(news, key, value)
 
     def judge(self, sample: Sample, key: str, value: float) -> None:
         for check in self._checks.get(key, ()):
@@ -252,13 +254,13 @@ class Limits(Part):
         if is_old_survey and not is_from_elsewhere and self._site.devices.is_single(sample.device):
             return
         if sample.may_be_current and quantity.monitored:
-            self.judge_late_total(structs.replace(sample, time=sample.arrived), key, value)
+            self.judge_late_total(sample.as_of_arrival(), key, value)
         for check in self._checks.get(key, ()):
             limit, level = check.limit, quantity.size(value)
             if limit.average or not limit.passes(level, limit.first_level):
                 continue
             if sample.may_be_current:
-                self.apply(structs.replace(sample, time=sample.arrived), check.rule, limit, quantity, level)
+                self.apply(sample.as_of_arrival(), check.rule, limit, quantity, level)
             elif quantity.group in ("gas", "alarm"):
                 self._report_outdated_gas(sample, check, quantity, value)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from math import ceil, inf
-from typing import Self
+from typing import Final, Self
 
 from detector.air.rise import LONGEST_GAP, Forecast, Rise
 from gateway.config.limits import Limit
@@ -12,18 +12,19 @@ from gateway.model.readings import Tick
 from gateway.model.wording import text
 from gateway.monitor.alert import Alert
 from gateway.monitor.conditions import Condition, Level
-from gateway.monitor.devices import MISSED_REPORTS, NEVER, Device, Place, Sample
+from gateway.monitor.devices import MISSED_REPORTS, NEVER, Device, Sample
 from gateway.monitor.rules.limits import LIMIT
 from gateway.monitor.site import Part, Site
 
-GAS_RISING = AlertKind("gas_rising", "environment", tells_wearer_from="warning", is_impersonal=True)
+GAS_RISING: Final = AlertKind("gas_rising", "environment", tells_wearer_from="warning", is_impersonal=True)
 
-RISING = "rising:"  # the rule's name is this and the limit's
-WARM_UP = 180.0  # s after a head starts, in which its values drift by themselves
-SAME_AIR = 15.0  # m that a device may move, and still read the same air
-OLDEST_FIX = 30.0  # s; with an older position, a tag may have been carried anywhere
-LAPSES_AFTER = 120.0  # s without a forecast
-LEAST_SHARE, LEAST_MARGINS = 0.02, 2  # of the critical level, and of the limit's own allowance for noise
+RISING: Final = "rising:"  # the rule's name is this and the limit's
+WARM_UP: Final = 180.0  # s after a head starts, in which its values drift by themselves
+SAME_AIR: Final = 15.0  # m that a device may move, and still read the same air
+OLDEST_FIX: Final = 30.0  # s; with an older position, a tag may have been carried anywhere
+LAPSES_AFTER: Final = 120.0  # s without a forecast
+LEAST_SHARE: Final = 0.02  # of the critical level, and of the limit's own allowance for noise
+LEAST_MARGINS: Final = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +47,8 @@ class Head:
 
     boot: int | None
     time: float
-    place: Place = (None, None)
+    area: str | None = None
+    position: float | None = None
     started_at: float = NEVER
     rises: list[tuple[str, Target, Rise]] | None = None
 
@@ -64,7 +66,7 @@ class RisingGas(Part):
             if self._horizon and limit.critical is not None and not limit.average
             if self._quantities[limit.quantity].group == "gas"
         ]
-        self._keys = frozenset(target.limit.quantity for target in self._targets)
+        self.reads = self._keys = frozenset(target.limit.quantity for target in self._targets)
         self._heads: dict[str, Head] = {}
         self._renewed_at: dict[tuple[str, str], float] = {}  # by rule and device, on the steady clock
 
@@ -120,22 +122,22 @@ class RisingGas(Part):
         time, head = sample.time, self._heads.get(sample.name)
         if head is None or head.boot != sample.boot or time - head.time > LONGEST_GAP:
             head = self._heads[sample.name] = Head(sample.boot, time, started_at=time)
-        head.time, place = time, (sample.area, sample.position)
+        head.time = time
         is_adrift = sample.is_wearable and (
             sample.position is None or sample.doubt or sample.fix_age > OLDEST_FIX
         )
         if is_adrift or abs(time - head.started_at) < WARM_UP:
             head.rises = None
             return []
-        if head.rises is None or (place != head.place and self._has_moved(head.place, place)):
-            head.place = place
+        if head.rises is None or self._has_moved(head, sample):
+            head.area, head.position = sample.area, sample.position
             head.rises = [(each.limit.quantity, each, each.new_rise()) for each in self._targets]
         return head.rises
 
-    def _has_moved(self, before: Place, now: Place) -> bool:
-        if before[1] is None or now[1] is None:
-            return True
-        return self._site.layout.distance(before[0], before[1], now[0], now[1]) > SAME_AIR
+    def _has_moved(self, head: Head, sample: Sample) -> bool:
+        if head.position is None or sample.position is None:
+            return head.area != sample.area or head.position != sample.position
+        return self._site.layout.distance(head.area, head.position, sample.area, sample.position) > SAME_AIR
 
     def _judge(self, sample: Sample, target: Target, rise: Rise) -> None:
         rule, name = RISING + target.name, sample.name

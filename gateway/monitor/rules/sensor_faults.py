@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Self
+from typing import Final, Self
 
 from gateway.model.alert_kinds import AlertKind
 from gateway.model.events import Severity
@@ -12,22 +12,23 @@ from gateway.monitor.conditions import WHOLE_AREA
 from gateway.monitor.devices import MARKED_BAD, NEVER, Device, Sample
 from gateway.monitor.site import Review, Site
 
-SENSOR_FAULT = AlertKind("sensor_fault", "device")
-WRONG_CLOCK = AlertKind("clock", "device")
-PLACE_UNKNOWN = AlertKind("place", "device")
+SENSOR_FAULT: Final = AlertKind("sensor_fault", "device")
+WRONG_CLOCK: Final = AlertKind("clock", "device")
+PLACE_UNKNOWN: Final = AlertKind("place", "device")
 
-FAULT = "fault:"  # the rule's name is this and the quantity
-CLOCK, PLACE = "ts", "area"  # their faults are tracked like those of quantities
+FAULT: Final = "fault:"  # the rule's name is this and the quantity
+CLOCK: Final = "ts"  # their faults are tracked like those of quantities
+PLACE: Final = "area"
 # A fault is a run of at least this many bad values, and this long. Less is a glitch.
-LEAST_BAD_VALUES = 3
-LEAST_RUN = 30.0  # s
-SOUND_TO_CLEAR = 60.0  # s
+LEAST_BAD_VALUES: Final = 3
+LEAST_RUN: Final = 30.0  # s
+SOUND_TO_CLEAR: Final = 60.0  # s
 # How long a device may go on reporting without a quantity that it used to send.
-MISSED_AFTER = {"vital": 300.0, "gas": 900.0, "air": 900.0}
+MISSED_AFTER: Final = {"vital": 300.0, "gas": 900.0, "air": 900.0}
 # A tag may leave these out as it likes, so they are missed only once it has sent them as null.
-TAG_SENSES = ("motion", "position")
-SENSE_MISSED_AFTER = 300.0  # s
-BREAK = 120.0  # s; after a longer one, each quantity gets that time afresh
+TAG_SENSES: Final = ("motion", "position")
+SENSE_MISSED_AFTER: Final = 300.0  # s
+BREAK: Final = 120.0  # s; after a longer one, each quantity gets that time afresh
 FLAGS: dict[str, tuple[AlertKind, Severity]] = {
     CLOCK: (WRONG_CLOCK, "advisory"),
     PLACE: (PLACE_UNKNOWN, "warning"),

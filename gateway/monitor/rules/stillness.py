@@ -1,7 +1,7 @@
 """Lying still: the tag first asks its wearer, and then the control room is warned."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Final, Self
 
 from gateway.model.alert_kinds import AlertKind
 from gateway.model.events import Severity
@@ -12,9 +12,11 @@ from gateway.monitor.devices import Device, Sample
 from gateway.monitor.presence import Presence, Presences
 from gateway.monitor.site import Review, Site
 
-LYING_STILL = AlertKind("lying_still", "health", tells_wearer_from="advisory", follows_person=True)
-ASK_AT = 0.6  # of the time to the warning, the tag asks its wearer to move or answer
-LONGEST_STILL_GAP = 150.0  # s between readings of motion, past which nobody is known to have lain still
+LYING_STILL: Final = AlertKind("lying_still", "health", tells_wearer_from="advisory", follows_person=True)
+ASK_AT: Final = 0.6  # of the time to the warning, the tag asks its wearer to move or answer
+LONGEST_STILL_GAP: Final = (
+    150.0  # s between readings of motion, past which nobody is known to have lain still
+)
 
 
 @dataclass(slots=True)
@@ -27,8 +29,8 @@ class Stillness(Review):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self._presences = site.part(Presences)
-        self._settings = site.settings.shift
-        self._still_motion = self._settings.still_motion
+        shift = site.settings.shift
+        self._still_motion, self._still_after = shift.still_motion, shift.still_after
         self._still: dict[str, StillSpell] = {}
 
     def take_over(self, old: Self) -> None:
@@ -62,7 +64,7 @@ class Stillness(Review):
             if still is None or not 0 <= time - still.last <= LONGEST_STILL_GAP:
                 still = self._still[name] = StillSpell(time, time)
             still.last = time
-            if time - still.since >= ASK_AT * self._settings.still_after:
+            if time - still.since >= ASK_AT * self._still_after:
                 self._report_stillness(sample, time - still.since)
 
     def _end_stillness(self, name: str, time: float) -> None:
@@ -70,7 +72,7 @@ class Stillness(Review):
         self._book.resolve("still", name, time)
 
     def _report_stillness(self, sample: Sample, seconds: float) -> None:
-        is_alarm = seconds >= self._settings.still_after
+        is_alarm = seconds >= self._still_after
         severity: Severity = "warning" if is_alarm else "advisory"
         if is_worse(severity, self._book.condition("still", sample.name)):
             why, action = text("still.why", time=duration(seconds)), text(f"still.action.{severity}")

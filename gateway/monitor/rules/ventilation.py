@@ -32,6 +32,7 @@ class Ventilation(Part):
     def __init__(self, site: Site) -> None:
         self._air = site.part(AirSupply)  # first, so that it is the first to get a tick
         super().__init__(site)
+        self.reads = frozenset({FAN, SPEED})
         self._settings = site.settings.ventilation
         self._orders, self._last_heard = site.part(Orders), site.part(LastHeard)
         self._stoppages = site.journal.saved("stoppages", Stoppage)  # by the supply's key
@@ -48,9 +49,7 @@ class Ventilation(Part):
         self._unknown_since = old._unknown_since
 
     def read(self, sample: Sample) -> None:
-        values = sample.values
-        may_tell = FAN in values or SPEED in values or sample.late or sample.blanks or sample.broken
-        if may_tell and self._air.note(sample):
+        if self._air.note(sample):
             self._review(max(sample.time, self._site.now.time), only=FAN)
 
     def tick(self, now: Tick) -> None:

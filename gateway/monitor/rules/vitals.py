@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Final
 
-from msgspec import Struct
+from mypy_extensions import mypyc_attr
 
 from detector.heat import HeatStrain, StrainLevel
 from detector.wearer.observation import Observation
@@ -22,12 +23,16 @@ from gateway.monitor.rules.wearing import judge_signal, judge_wearing
 from gateway.monitor.rules.zone_air import LocalAir
 from gateway.monitor.site import Part, Site
 
-VITALS_ANOMALY = AlertKind("vitals_anomaly", "health", tells_wearer_from="warning", follows_person=True)
-HEAT_STRAIN = AlertKind("heat_strain", "health", tells_wearer_from="warning", follows_person=True)
+VITALS_ANOMALY: Final = AlertKind(
+    "vitals_anomaly", "health", tells_wearer_from="warning", follows_person=True
+)
+HEAT_STRAIN: Final = AlertKind("heat_strain", "health", tells_wearer_from="warning", follows_person=True)
 
-SAVE_EVERY = 60.0  # s
-HEAT_EVERY = 5.0  # s for which an estimate stands; the core takes a quarter of an hour to follow the pulse
-ERRATIC_HOLD = 60.0  # s for which an erratic pulse must stay too high
+SAVE_EVERY: Final = 60.0  # s
+HEAT_EVERY: Final = (
+    5.0  # s for which an estimate stands; the core takes a quarter of an hour to follow the pulse
+)
+ERRATIC_HOLD: Final = 60.0  # s for which an erratic pulse must stay too high
 HEAT_SEVERITY: dict[StrainLevel, Severity] = {
     StrainLevel.WARNING: "warning",
     StrainLevel.CRITICAL: "critical",
@@ -45,14 +50,23 @@ class WearerState:
     saved_at: float = 0.0
 
 
-class VitalsObservation(Struct, gc=False):
+@mypyc_attr(acyclic=True)
+class VitalsObservation:
     """What the first pass saw of one reading."""
 
-    body: WearerState
-    seen: Observation
-    features: tuple[float, ...] | None
-    strain: StrainLevel | None
-    high_pulse: float  # the limit for the wearer's age
+    def __init__(
+        self,
+        body: WearerState,
+        seen: Observation,
+        features: tuple[float, ...] | None,
+        strain: StrainLevel | None,
+        high_pulse: float,
+    ) -> None:
+        self.body = body
+        self.seen = seen
+        self.features = features
+        self.strain = strain
+        self.high_pulse = high_pulse  # the limit for the wearer's age
 
 
 class Vitals(Part):
@@ -66,6 +80,11 @@ class Vitals(Part):
             self._settings.pulse_plus_age,
         )
         self._calm_pulse, self._calm_skin = limits.calm["heart_rate"], limits.calm["body_temp"]
+        self._core_warning, self._core_critical = (
+            site.settings.heat.core_warning,
+            site.settings.heat.core_critical,
+        )
+        self._heat_model = site.models.heat
         self._paper = PaperRule(site) if self._settings.model == "paper" else None
         self._bodies = site.journal.saved("bodies", WearerState)
         site.book.is_strain = _is_strain
@@ -163,11 +182,11 @@ class Vitals(Part):
         self, body: WearerState, time: float, pulse: float | None, air: LocalAir | None
     ) -> StrainLevel | None:
         air_temp, humidity = (air.air_temp, air.humidity) if air else (None, None)
-        core = body.heat.update(self._site.models.heat, time, pulse, air_temp, humidity, body.age)
+        core = body.heat.update(self._heat_model, time, pulse, air_temp, humidity, body.age)
         if core is None:
             return None
-        body.core_temp, limits = round(core, 3), self._site.settings.heat
-        return body.heat.update_level(core, limits.core_warning, limits.core_critical)
+        body.core_temp = round(core * 1000) / 1000
+        return body.heat.update_level(core, self._core_warning, self._core_critical)
 
     def _settle_anomaly(self, sample: Sample, vitals: Wearer, score: float | None, is_abnormal: bool) -> None:
         name = sample.name

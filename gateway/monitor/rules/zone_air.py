@@ -1,9 +1,9 @@
 """The air of each zone, and its heat index."""
 
-from functools import lru_cache
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any, Final, Self
 
-from msgspec import Struct
+from mypy_extensions import mypyc_attr
 
 from detector.air import AirChange
 from detector.heat import wbgt, wbgt_limit
@@ -15,30 +15,44 @@ from gateway.monitor.rules.fire import AirChanges
 from gateway.monitor.rules.limits import Limits
 from gateway.monitor.site import Part, Site
 
-REACH = 2  # zones to each side that take a sensor's values, if they have none nearer
-WBGT_HOLD = 600.0  # s; its limit is for an hour's mean, so a passing gust must not count
+REACH: Final = 2  # zones to each side that take a sensor's values, if they have none nearer
+WBGT_HOLD: Final = 600.0  # s; its limit is for an hour's mean, so a passing gust must not count
 
 
-class LocalAir(Struct, gc=False):
-    device: str
-    time: float
-    air_temp: float
-    humidity: float | None
+@mypyc_attr(acyclic=True)
+class LocalAir:
+    def __init__(self, device: str, time: float, air_temp: float, humidity: float | None) -> None:
+        self.device = device
+        self.time = time
+        self.air_temp = air_temp
+        self.humidity = humidity
 
     @property
     def wbgt(self) -> float | None:
-        return None if self.humidity is None else wbgt(self.air_temp, min(self.humidity, 100))
+        return None if self.humidity is None else wbgt(self.air_temp, min(self.humidity, 100.0))
 
     def stands_at(self, time: float) -> bool:
         return abs(time - self.time) <= AIR_STANDS
 
 
-class AirObservation(Struct, gc=False):
+@dataclass(slots=True)
+class NearestAir:
+    """What one zone takes for its air."""
+
+    air: LocalAir
+    zones_away: int
+
+
+@mypyc_attr(acyclic=True)
+class AirObservation:
     """What the first pass saw of one reading."""
 
-    change: AirChange | None
-    local: LocalAir | None
-    features: tuple[float, ...] | None
+    def __init__(
+        self, change: AirChange | None, local: LocalAir | None, features: tuple[float, ...] | None
+    ) -> None:
+        self.change = change
+        self.local = local
+        self.features = features
 
 
 class ZoneAir(Part):
@@ -46,9 +60,10 @@ class ZoneAir(Part):
         super().__init__(site)
         self._limits = limits
         self.changes = AirChanges(site)
-        self._zones: dict[Zone, tuple[LocalAir, int]] = {}  # and how many zones away it was measured
+        self._zones: dict[Zone, NearestAir] = {}
         self._own: dict[str, LocalAir] = {}
-        self._within_reach = lru_cache(maxsize=4096)(self._zones_near)
+        self._reached: dict[Zone, list[tuple[NearestAir, int]]] = {}  # from each zone, and how far away
+        self._revision = site.layout.revision  # for which `_reached` holds
         heat = site.settings.heat
         level = round(wbgt_limit(heat.work_watts, heat.acclimatised), 1)
         self._wbgt_limit = Limit(
@@ -63,16 +78,19 @@ class ZoneAir(Part):
 
     def put_away(self, device: Device) -> None:
         self._own.pop(device.name, None)
-        self._zones = {zone: found for zone, found in self._zones.items() if found[0].device != device.name}
+        self._zones = {zone: found for zone, found in self._zones.items() if found.air.device != device.name}
+        self._reached.clear()
 
     def around(self, sample: Sample) -> LocalAir | None:
         """A device's own air outranks its zone's."""
         if (air := self._own.get(sample.name)) and air.stands_at(sample.time):
             return air
+        if not self._zones:
+            return None
         found = self._zones.get((sample.area, sample.zone or 0))
-        if not (found or sample.area) and self._zones:
+        if not (found or sample.area):
             found = self._zones.get((self._site.layout.implied(None), sample.zone or 0))
-        return found[0] if found and found[0].stands_at(sample.time) else None
+        return found.air if found and found.air.stands_at(sample.time) else None
 
     def by_zone(self, time: float) -> list[dict[str, Any]]:
         """The air of each zone that has a sensor. It is null where that is silent or has gone stale."""
@@ -107,11 +125,11 @@ class ZoneAir(Part):
         return air.air_temp >= self._cool_air or self._limits.is_watching(air.device, "wbgt")
 
     def _measured_in(self, zone: Zone, time: float) -> LocalAir | None:
-        air, zones_away = self._zones.get(zone, (None, 0))
-        if air is None or zones_away or not air.stands_at(time):
+        found = self._zones.get(zone)
+        if found is None or found.zones_away or not found.air.stands_at(time):
             return None
-        device = self._site.devices.known.get(air.device)
-        return air if device and self._site.devices.is_current(device, "air_temp", time) else None
+        device = self._site.devices.known.get(found.air.device)
+        return found.air if device and self._site.devices.is_current(device, "air_temp", time) else None
 
     def _row(self, zone: Zone, time: float) -> dict[str, Any]:
         row = {"area": zone[0], "zone": zone[1], "air_temp": None, "humidity": None, "wbgt": None}
@@ -126,18 +144,21 @@ class ZoneAir(Part):
         humidity = device.values.get("humidity") if is_recent else None
         air = self._own[device.name] = LocalAir(device.name, sample.time, sample.values["air_temp"], humidity)
         if sample.zone and (
-            not sample.is_wearable or self._site.layout.is_inside(sample.area, sample.position or 0)
+            not sample.is_wearable or self._site.layout.is_inside(sample.area, sample.position or 0.0)
         ):
             self._share(sample.area, sample.zone, air)
         return air
 
     def _share(self, area: str | None, zone: int, air: LocalAir) -> None:
-        zones = self._zones
-        for near, away in self._within_reach(area, zone, self._site.layout.revision):
-            known = zones.get(near)
-            if known is None or away <= known[1] or not known[0].stands_at(air.time):
-                zones[near] = air, away
-
-    def _zones_near(self, area: str | None, zone: int, revision: int) -> list[tuple[Zone, int]]:
-        """`revision` is the layout's, for the cache."""
-        return self._site.layout.zones_near(area, zone, REACH)
+        layout = self._site.layout
+        if self._revision != layout.revision:
+            self._revision, self._reached = layout.revision, {}
+        reached = self._reached.get((area, zone))
+        if reached is None:
+            reached = self._reached[area, zone] = [
+                (self._zones.setdefault(near, NearestAir(air, away)), away)
+                for near, away in layout.zones_near(area, zone, REACH)
+            ]
+        for known, away in reached:
+            if away <= known.zones_away or not known.air.stands_at(air.time):
+                known.air, known.zones_away = air, away

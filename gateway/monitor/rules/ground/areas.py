@@ -14,6 +14,7 @@ from gateway.monitor.rules.ground.grading import LAST_RAIN, Assessment, assess_r
 from gateway.monitor.rules.ground.network import restart_belief, run_network, sensor_thresholds
 from gateway.monitor.rules.ground.risk import grade_area, is_overdue
 from gateway.monitor.rules.ground.settlement_series import key_of
+from gateway.monitor.rules.ground.value_counts import ValueCounts
 from gateway.monitor.site import LATE_AFTER, Review, Site
 
 # Sensor noise at the edge of a band must not chatter, so only an inspection lowers an alert at once.
@@ -30,12 +31,10 @@ class Areas(Review):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self.known = site.journal.saved("areas", AreaState)
-        self._ground_keys = {
+        self.ground_keys = {
             key for key, kind in site.settings.all_quantities.items() if kind.group == "ground"
         }
-        # Since the last review, for R14.
-        self._values_taken: defaultdict[str | None, int] = defaultdict(int)
-        self._values_faulty: defaultdict[str | None, int] = defaultdict(int)
+        self.counts = ValueCounts()
         self._reviewed_at = site.now.clock
         self._assessed_with: dict[str | None, dict[str, float]] = {}
         self._worst_steps: defaultdict[str | None, dict[tuple[str, int], int]] = defaultdict(dict)
@@ -45,11 +44,11 @@ class Areas(Review):
 
     def start(self) -> None:
         for area in self.known.values():  # the site may no longer declare a quantity
-            area.ground = {key: values for key, values in area.ground.items() if key in self._ground_keys}
+            area.ground = {key: values for key, values in area.ground.items() if key in self.ground_keys}
 
     def take_over(self, old: Self) -> None:
         super().take_over(old)
-        self._values_taken, self._values_faulty = old._values_taken, old._values_faulty
+        self.counts.take_over(old.counts)
         self._assessed_with, self._corrected = old._assessed_with, old._corrected
         if self.known and self._settings_in_use() != old._settings_in_use():
             self.assess_all()
@@ -74,10 +73,7 @@ class Areas(Review):
         self._assess(area, self._site.now.time, may_lower=True)
 
     def judge(self, sample: Sample) -> None:
-        self._values_taken[sample.area] += len(sample.values)
-        if sample.broken and sample.worn and not (sample.in_blast or sample.device.is_out):
-            self._values_faulty[sample.area] += len(sample.broken)
-        keys = self._ground_keys
+        keys = self.ground_keys
         if not keys.isdisjoint(sample.values) or not keys.isdisjoint(sample.late or sample.broken or ()):
             self._measure(sample)
 
@@ -175,10 +171,10 @@ class Areas(Review):
     def _settings_in_use(self) -> tuple[object, ...]:
         """The settings and models whose change calls for a new assessment."""
         settings, models = self._site.settings, self._site.models
-        limits = [limit for limit in settings.limits.values() if limit.quantity in self._ground_keys]
+        limits = [limit for limit in settings.limits.values() if limit.quantity in self.ground_keys]
         files = models.risk.model_dump_json(), models.network.model_dump_json()
         controls = [settings.item(key) for key in settings.monitored]
-        return settings.risk, settings.network, controls, self._ground_keys, limits, files
+        return settings.risk, settings.network, controls, self.ground_keys, limits, files
 
     def _measure(self, sample: Sample) -> None:
         area = self._area(sample.area)
@@ -187,7 +183,7 @@ class Areas(Review):
                 if other is not area and other.drop(sample.name):
                     self.known.touch(other.name or "")
         for key, value in sample.values.items():
-            if key in self._ground_keys and key != "rainfall":
+            if key in self.ground_keys and key != "rainfall":
                 size = self._site.settings.all_quantities[key].size(value)
                 area.ground.setdefault(key, {})[sample.name] = size
         _add_rain(area, sample)
@@ -218,13 +214,11 @@ class Areas(Review):
         ]
 
     def _count_values(self, time: float) -> None:
-        for name, count in self._values_taken.items():
+        for name, count in self.counts.collect().items():
             area = self._area(name)
-            area.values_taken.add(time, count + self._values_faulty[name])
-            area.values_faulty.add(time, self._values_faulty[name])
+            area.values_taken.add(time, count.sound + count.faulty)
+            area.values_faulty.add(time, count.faulty)
             self.known.touch(name or "")
-        self._values_taken.clear()
-        self._values_faulty.clear()
 
     def _live(self, area: AreaState, time: float) -> dict[str, float]:
         """The greatest value of each ground quantity. A rain gauge in no area serves them all."""

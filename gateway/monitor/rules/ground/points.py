@@ -134,6 +134,7 @@ class Points(Part):
             self._rates.judge_afresh(sample, point, controls)
         self._rates.catch_up(sample, point, controls, -inf if is_corrected else judged_until)
         self._judge_rate(sample, point, controls)
+        self._areas.counts.add(sample)
         self._areas.judge(sample)
         self._next_review.pop(point.key, None)
         self._queue_review(point.key)
@@ -270,10 +271,8 @@ class Points(Part):
         return self._site.now.clock >= self._next_review.get(key, -inf)
 
     def _as_sample(self, device: Device, point: Point) -> Sample:
-        now, name, values = self._site.now.time, point.name, {point.quantity: point.total}
-        sample = Sample(
-            device, name, name, now, now, values, None, None, False, False, False, (), None, None, None
-        )
+        now = self._site.now.time
+        sample = Sample(device, point.name, now, now, {point.quantity: point.total})
         sample.area, sample.position, sample.zone = point.area, device.position, device.zone
         return sample
 
