@@ -6,35 +6,45 @@ BIN := .venv/bin
 INSTALL := -m pip install --disable-pip-version-check --quiet --no-compile
 # A checkout runs its sources, so installing it needs no compiler.
 EDITABLE := TUNNELGUARD_COMPILE=no $(BIN)/python $(INSTALL) --constraint constraints.txt --editable
+COMPILED := $(BIN)/python -m compiling $(BIN)/python
 
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 # Container images often set this. Each process that a test starts would then compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test bench worlds chaos fuzz offline servers constraints
+.PHONY: demo test lint compiled bench worlds chaos fuzz offline servers constraints
 
 demo: .venv/.runtime
 	@exec $(BIN)/tunnelguard demo
 
-# The tests mostly wait for servers, so three workers pay off even on two cores.
+# The tests run in build/compiled, on the code as an install compiles it.
+# They mostly wait for servers, so three workers pay off even on two cores.
 # Their pools of BLAS threads would spin against each other.
-test: .venv/.dev servers
+test: .venv/.dev
+	$(MAKE) --no-print-directory -j 3 compiled lint servers
+	cd build/compiled && PYTHONPATH="$$PWD" OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist worksteal tests
+
+compiled: .venv/.dev
+	$(BIN)/python -m compiling
+
+# The docstrings' examples run here, since compiled code has no docstrings.
+lint: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist worksteal
+	$(BIN)/pytest -q detector gateway simulators
 
 # `python -m benchmarks --help` lists the others.
 NAMES ?= gateway replay models startup store
 bench: .venv/.dev servers
-	$(BIN)/python -m benchmarks $(NAMES)
+	$(COMPILED) -m benchmarks $(NAMES)
 
 worlds: .venv/.dev
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m tests.worlds
+	OPENBLAS_NUM_THREADS=1 $(COMPILED) -m tests.worlds
 
 chaos: .venv/.dev servers
-	$(BIN)/python -m tests.chaos
+	$(COMPILED) -m tests.chaos
 
 fuzz: .venv/.dev
 	$(BIN)/python $(INSTALL) atheris

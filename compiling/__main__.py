@@ -16,6 +16,7 @@ WORK = ROOT / "build"
 COPY = WORK / "compiled"
 FOLDERS = (*PACKAGES, "benchmarks", "compiling", "deploy", "docs", "tests")
 SHARED = (".tools", ".venv")
+NO_COMPILER = "Compiling needs a C compiler and Python's headers (on Debian, gcc and python3-dev)."
 
 
 def copy_checkout(target: Path) -> None:
@@ -42,14 +43,17 @@ def main() -> None:
     sources = [source for source in listed_sources() if source.startswith(tuple(options.only or [""]))]
     if not sources:
         parser.error("pyproject.toml lists no such file")
-    if not toolchain.works():
-        sys.exit("This needs a C compiler and Python's headers. On Debian: apt install gcc python3-dev")
 
     copy_checkout(COPY)
     recordings = WORK / "shared"  # the tests and benchmarks look for them beside the checkout
     recordings.unlink(missing_ok=True)
     recordings.symlink_to(ROOT.parent / "shared")
-    build(sources, WORK, COPY)
+    if toolchain.works():
+        build(sources, WORK, COPY)
+    elif os.environ.get("CI") == "true":
+        sys.exit(NO_COMPILER)
+    else:
+        print(NO_COMPILER, "Going on with the sources.", file=sys.stderr)
     if options.command:
         os.chdir(COPY)
         os.execvpe(options.command[0], options.command, os.environ | {"PYTHONPATH": str(COPY)})

@@ -29,7 +29,7 @@ def _should_compile() -> bool:
     return toolchain.works() if _choice() == "auto" else _choice() == "yes"
 
 
-class CompileHook(BuildHookInterface):  # type: ignore[misc]
+class CompileHook(BuildHookInterface):  # type: ignore[type-arg]
     _work: Path | None = None
 
     def dependencies(self) -> list[str]:

@@ -1,4 +1,5 @@
-FROM python:3.11-slim-bookworm
+# The full image has the C compiler.
+FROM python:3.11-bookworm AS build
 
 COPY pyproject.toml constraints.txt README.md LICENSE /src/
 COPY compiling /src/compiling
@@ -7,8 +8,12 @@ COPY firmware /src/firmware
 COPY gateway /src/gateway
 COPY simulators /src/simulators
 RUN python -m venv /opt/tunnelguard \
-    && /opt/tunnelguard/bin/pip install --no-cache-dir --constraint /src/constraints.txt /src \
-    && install -d -m 700 -o 10001 -g 10001 /var/lib/tunnelguard
+    && TUNNELGUARD_COMPILE=yes /opt/tunnelguard/bin/pip install --no-cache-dir --constraint /src/constraints.txt /src
+
+FROM python:3.11-slim-bookworm
+
+COPY --from=build /opt/tunnelguard /opt/tunnelguard
+RUN install -d -m 700 -o 10001 -g 10001 /var/lib/tunnelguard
 RUN useradd --uid 10001 --user-group --groups dialout --home-dir /var/lib/tunnelguard tunnelguard
 
 ENV PATH=/opt/tunnelguard/bin:$PATH

@@ -86,11 +86,18 @@ for group in (
     app.add_typer(group.app, name=group.__name__.rpartition(".")[2])
 
 
+def is_compiled() -> bool:
+    """Whether the code that runs for each reading was compiled on installing."""
+    from detector.wearer import bouts
+
+    return not bouts.__file__.endswith(".py")
+
+
 def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        print(f"tunnelguard {version('tunnelguard')}")
+        print(f"tunnelguard {version('tunnelguard')} ({'compiled' if is_compiled() else 'not compiled'})")
         raise typer.Exit
 
 
@@ -101,7 +108,10 @@ def _options(
     config: SiteConfig = None,
     json: Json = False,
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, help="Show the version, and whether it is compiled."
+        ),
     ] = False,
 ) -> None:
     """The safety gateway of a tunnel construction site."""
