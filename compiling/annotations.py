@@ -8,6 +8,8 @@ import ast
 
 _RESTORE = """
 def _restore_annotations(cls: type, annotations: dict[str, str]) -> None:
+    if hasattr(cls, "model_fields"):
+        raise TypeError(f"{cls.__name__} has lost its checks: define a pydantic model in an uncompiled file")
     setattr(cls, "__annotations__", annotations)
     if fields := cls.__dict__.get("__dataclass_fields__"):
         for name, annotation in annotations.items():
