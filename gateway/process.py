@@ -17,6 +17,7 @@ from gateway.config.settings import Settings
 from gateway.model.address import Address
 from gateway.model.errors import InputError
 from gateway.model.tally import Tally
+from gateway.model.wording import catalogue
 from gateway.mqtt.login import broker_address
 from gateway.mqtt.private_broker import private_broker
 from gateway.service.gateway import Gateway
@@ -87,6 +88,7 @@ async def run_gateway(
             log.info("Nobody can log in to the page: %s", advice)
         if starters := [name for name, model in models.by_name().items() if model.starter]:
             log.info("Starter models, not trained on this site: %s", ", ".join(starters))
+        catalogue("en")  # or the first alert would wait while it is read
         _tune_interpreter()
         companions = [
             Reloader(gateway, files, first, reload).run(systemd.reloading),

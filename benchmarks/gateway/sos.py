@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from paho.mqtt.client import MQTTMessage
 
-from benchmarks import crew
+from benchmarks import builds, crew
 from benchmarks.gateway.contender import QUICK_WARM_UP, Contender
 from benchmarks.gateway.load import (
     TOPICS,
@@ -57,11 +57,12 @@ class Delay(NamedTuple):
 
 def run(options: Namespace) -> Iterator[Table]:
     delays: defaultdict[str, list[Delay]] = defaultdict(list)
+    [build] = builds.chosen(options.builds[:1])
     with fresh_broker() as (folder, broker):
         live = LiveGateway(folder, f"[areas.{AREA}]\nface = {crew.TUNNEL_LENGTH}", broker=broker)
         medic = User(live, token := add_account(live, "medic", "medic"))
         script = Script(DEVICES, partial(_time_of, time.time()), area_of=lambda _: AREA)
-        with running(live) as gateway:
+        with running(live, build) as gateway:
             names = map(crew.name, range(DEVICES))
             medic.do("roster", people=[{"id": name, "name": f"Worker {name}", "tag": name} for name in names])
             gateway.warm_up_quickly(script)
@@ -80,7 +81,7 @@ def run(options: Namespace) -> Iterator[Table]:
         ratio = ours["99th percentile ms"] / bare["99th percentile ms"]
         rows.append({"Load": load, "Through": "the gateway"} | ours | {"Over bare, 99th": ratio})
         rows.append({"Load": load, "Through": "the bare broker"} | bare | {"Over bare, 99th": 1.0})
-    yield Table(f"SOS to a subscriber, {DEVICES:,} wearables at one reading a second", rows)
+    yield Table(f"SOS to a subscriber, {DEVICES:,} wearables at one reading a second ({build.name})", rows)
     yield Table("What the pages received", [received])
 
 

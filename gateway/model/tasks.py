@@ -13,6 +13,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 STEP = 0.0004  # s
+# Behind a backlog such short steps would leave a page out of date, so those of overdue work grow.
+OVERDUE_AFTER, LONGEST_STEP = 1.0, 0.02  # s
+GROWTH = 0.01  # s for each second overdue
 TURNS_FOR_AN_EMERGENCY = 3  # of the event loop: to notice one, to read it, and to alert
 
 
@@ -37,10 +40,11 @@ async def in_steps(work: Steps[T]) -> T:
 
 async def timed_in_steps(work: Steps[T]) -> tuple[T, float]:
     """Also gives the processor's seconds that the work took."""
-    spent = 0.0
+    spent, overdue_at = 0.0, time.perf_counter() + OVERDUE_AFTER
     while True:
         await give_way()
-        began, until = time.thread_time(), time.perf_counter() + STEP
+        began, now = time.thread_time(), time.perf_counter()
+        until = now + min(STEP + GROWTH * max(0, now - overdue_at), LONGEST_STEP)
         try:
             next(work)
             while time.perf_counter() < until:

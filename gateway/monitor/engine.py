@@ -1,6 +1,6 @@
 """The one core. The live gateway, `replay` and the tests all drive it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -137,6 +137,9 @@ class Monitor:
             self._review_layout()
         self._tick(site.now)
         return site.journal.collect()
+
+    def groundwork_for(self, inspection: Inspection) -> Callable[[], object]:
+        return self._areas.groundwork_for(inspection)
 
     def summary_of(self, command: Command) -> Text | None:
         return command.summary(self._site)

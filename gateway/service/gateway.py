@@ -115,6 +115,7 @@ class Gateway:
         return await self._store(self.monitor.act(command, self.clocks.now()))
 
     async def inspect(self, inspection: Inspection) -> list[AlertEvent]:
+        await self._judge.prepare([inspection])
         return await self._store(self.monitor.process([inspection]))
 
     async def take_survey(self, points: list[PointSurvey]) -> None:

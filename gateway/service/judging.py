@@ -3,10 +3,12 @@
 A crash would be worse: the broker would deliver that item again at every start.
 """
 
+import asyncio
 import logging
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from math import inf
 
@@ -16,6 +18,7 @@ from gateway.model.changes import Changes
 from gateway.model.quantities import FLAGS
 from gateway.model.readings import Inspection, Item, PointSurvey, Reading, Tick, as_sent
 from gateway.model.tally import LOG_EVERY, Tally
+from gateway.model.tasks import give_way
 from gateway.model.updates import Fetch, Running
 from gateway.model.wording import Text, text
 from gateway.monitor.engine import Monitor
@@ -25,6 +28,7 @@ log = logging.getLogger(__name__)
 
 FAULT_STANDS = 600.0  # s after the last failure
 MOST_NAMED = 5
+GROUNDWORK_WITHIN = 0.1  # s; readings wait meanwhile
 
 
 class Judge:
@@ -68,6 +72,14 @@ class Judge:
             self._apply(changes)
         else:
             self._blame(now)
+
+    async def prepare(self, inspections: Sequence[Inspection]) -> None:
+        """Work out the network in a thread. If that fails or is late, `take` does it, and meets any fault."""
+        with suppress(Exception):
+            async with asyncio.timeout(GROUNDWORK_WITHIN):
+                for inspection in inspections:
+                    await asyncio.to_thread(self.monitor.groundwork_for(inspection))
+        await give_way()
 
     def take(self, items: Sequence[Item]) -> None:
         if self._dropped_keys:  # these may have been decoded before the reload

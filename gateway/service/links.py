@@ -13,7 +13,7 @@ from gateway.connectors.native.payloads import LARGEST_PAYLOAD
 from gateway.connectors.native.publisher import Publisher
 from gateway.model.address import Address
 from gateway.model.clocks import Clocks, Link
-from gateway.model.readings import Item, Reading
+from gateway.model.readings import Inspection, Item, Reading
 from gateway.model.sequences import Boot
 from gateway.model.tally import Tally
 from gateway.model.tasks import TURNS_FOR_AN_EMERGENCY, give_way
@@ -73,6 +73,8 @@ class Links:
             self._confirmations.send(self._readings_link)
 
     async def hand_in(self, items: Sequence[Item], note: Note | None = None) -> None:
+        if inspections := [item for item in items if isinstance(item, Inspection)]:
+            await self._judge.prepare(inspections)
         if self.is_stopping:
             await asyncio.Future()  # what is not acknowledged comes again at the next start
         items = self._admission.admit(items, self._judge.settings)

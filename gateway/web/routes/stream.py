@@ -92,8 +92,10 @@ async def _messages(
                 if (current := snapshots.alerts_for(caller).json) != listed:
                     parts.append(_message("alerts", listed := current))
             if coming and coming.done():
-                parts.append(_message("overview", shown := coming.result()))
-                coming = _await_overview(context, shown)
+                # It may have a megabyte, which is not copied for each page.
+                yield b"".join([*parts, b"event: overview\ndata: "])
+                yield (shown := coming.result())
+                parts, coming = [b"\n\n"], _await_overview(context, shown)
             if now >= next_beat:
                 next_beat = now + BEAT_EVERY
                 parts.append(_message("heartbeat", _heartbeat(context), feed.id_of(place)))

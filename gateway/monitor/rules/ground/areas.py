@@ -1,8 +1,9 @@
 """Keeps each area's evidence, and assesses it again when that changes or ages."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any, Self
 
 from gateway.config.risk import MEASURED_INDEXES
@@ -11,7 +12,8 @@ from gateway.monitor.devices import NEVER, Sample
 from gateway.monitor.rules.ground import inspections
 from gateway.monitor.rules.ground.area import AreaState, Gauge, Measure, Verdict
 from gateway.monitor.rules.ground.grading import LAST_RAIN, Assessment, assess_risk, grounds_of, rule_sides
-from gateway.monitor.rules.ground.network import restart_belief, run_network, sensor_thresholds
+from gateway.monitor.rules.ground.network import basis_after, restart_belief, run_network, sensor_thresholds
+from gateway.monitor.rules.ground.network_memo import NetworkMemo
 from gateway.monitor.rules.ground.risk import grade_area, is_overdue
 from gateway.monitor.rules.ground.settlement_series import key_of
 from gateway.monitor.rules.ground.value_counts import ValueCounts
@@ -38,6 +40,7 @@ class Areas(Review):
         self._reviewed_at = site.now.clock
         self._assessed_with: dict[str | None, dict[str, float]] = {}
         self._worst_steps: defaultdict[str | None, dict[tuple[str, int], int]] = defaultdict(dict)
+        self._memo = NetworkMemo(site.models.network, site.settings.network)
         self._thresholds = Thresholds(site)
         self._graded: dict[str | None, tuple[object, Assessment]] = {}  # with its grounds
         self._corrected: set[str | None] = set()
@@ -63,6 +66,12 @@ class Areas(Review):
         self._book.settle("inspection_faults", _subject(area), left_out, inspection.time)
         self._count_values(inspection.time)
         self._assess(area, inspection.time, may_lower=True)
+
+    def groundwork_for(self, inspection: Inspection) -> Callable[[], object]:
+        """The slow part of `inspect`, which a thread may do beforehand. It changes no result."""
+        name = inspections.placed(self._site, inspection).area
+        area = self.state_of(name and (self._site.layout.find(name) or name))
+        return partial(self._memo.conclusion, basis_after(self._site, area, inspection))
 
     def withdraw(self, area: AreaState, keys: list[str]) -> None:
         network = self._site.models.network
@@ -237,7 +246,7 @@ class Areas(Review):
         self._update_alert(
             area, "risk", grade_area(site, area, self._grade(area, live, time), time), time, may_lower
         )
-        self._update_alert(area, "network", run_network(site, area, live, time), time, may_lower)
+        self._update_alert(area, "network", run_network(site, self._memo, area, live, time), time, may_lower)
         overdue = inspections.overdue(area, time) if is_overdue(site, area, time) else None
         self._book.settle("inspection_overdue", _subject(area), overdue, time)
         if area.outlook != before:

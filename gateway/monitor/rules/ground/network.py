@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from detector.network import roles
 from detector.network.model import Cause, DynamicNetwork, ImpossibleEvidence
 from gateway.model.alert_kinds import AlertKind
 from gateway.model.events import RANK, Severity
 from gateway.model.quantities import MONITORED
+from gateway.model.readings import Inspection
 from gateway.model.times import DAY
 from gateway.model.wording import Text, Words, catalogue, text
 from gateway.monitor.conditions import Condition
 from gateway.monitor.rules.ground.area import AreaState, Verdict
-from gateway.monitor.rules.ground.network_judgement import Judgement, judge, possible_belief
+from gateway.monitor.rules.ground.network_judgement import Basis, Judgement
+from gateway.monitor.rules.ground.network_memo import NetworkMemo
 from gateway.monitor.site import Site
 
 NETWORK_RISK = AlertKind("network_risk", "structure", is_impersonal=True)
@@ -20,7 +23,9 @@ NETWORK_RISK = AlertKind("network_risk", "structure", is_impersonal=True)
 MOST_NAMED = 4  # found causes in a message; its details have them all
 
 
-def run_network(site: Site, area: AreaState, live: dict[str, float], time: float) -> Verdict:
+def run_network(
+    site: Site, memo: NetworkMemo, area: AreaState, live: dict[str, float], time: float
+) -> Verdict:
     """Also updates the area's outlook."""
     network, outlook, past_control = site.models.network, area.outlook, _past_control(site, area, live)
     _advance(network, area, site.now.clock)
@@ -28,8 +33,8 @@ def run_network(site: Site, area: AreaState, live: dict[str, float], time: float
     area.evidence, area.measured = _findings(site, area, time), _measured(site, area, live)
     area.is_past_control = past_control is not None
     if area.basis != before or area.judgement is None:
-        area.belief, area.causes = list(possible_belief(network, area.basis)), None
-        area.judgement = judge(network, site.settings.network, area.basis)
+        belief, area.judgement, causes = memo.conclusion(area.basis)
+        area.belief, area.causes = list(belief), list(causes)
     judgement = area.judgement
     outlook.p_low = None if judgement.p_low is None else round(judgement.p_low, 4)
     outlook.causes = outlook.found = outlook.suspected = ()
@@ -40,6 +45,13 @@ def run_network(site: Site, area: AreaState, live: dict[str, float], time: float
     return Verdict(
         RANK[judgement.severity], condition, (*judgement.failures, *judgement.past_control, *threats)
     )
+
+
+def basis_after(site: Site, area: AreaState, inspection: Inspection) -> Basis:
+    """What an inspection will most likely make of it. The area is left as it is."""
+    entered = {name: (state, inspection.time) for name, state in inspection.findings.items()}
+    after = replace(area, findings=area.findings | entered, outlook=replace(area.outlook))
+    return replace(area.basis, findings=_findings(site, after, inspection.time))
 
 
 def restart_belief(network: DynamicNetwork, area: AreaState) -> None:
@@ -55,29 +67,19 @@ def _condition(
     time: float,
 ) -> Condition:
     network, outlook = site.models.network, area.outlook
-    if area.causes is None:
-        area.causes = []
-        with suppress(ImpossibleEvidence):
-            area.causes = network.causes(area.belief, area.basis.evidence(network))
-        # A failure that was found absent may threaten all the same.
-        listed, orders = {cause.node for cause in area.causes}, network.monotone.orders
-        area.causes += [
-            Cause(each.node, orders[each.node][0], each.chance, observed=False)
-            for each in judgement.threats
-            if each.node not in listed
-        ]
-    outlook.found = tuple(cause.node for cause in area.causes if cause.observed)
-    outlook.suspected = tuple(cause.node for cause in area.causes if not cause.observed)
+    causes = area.causes or []
+    outlook.found = tuple(cause.node for cause in causes if cause.observed)
+    outlook.suspected = tuple(cause.node for cause in causes if not cause.observed)
     outlook.causes = outlook.found + outlook.suspected
     message, named = _headline(site, area, judgement, past_control)
-    message = _with_causes(network, message, [cause for cause in area.causes if cause.node not in named])
+    message = _with_causes(network, message, [cause for cause in causes if cause.node not in named])
     details = {
         "p_low": outlook.p_low,
         "baseline": round(judgement.usual, 4),
         "causes": [
             {"node": cause.node, "state": cause.state, "probability": round(cause.probability, 3)}
             | {"found": cause.observed}
-            for cause in area.causes
+            for cause in causes
         ],
         "failures": judgement.failures,
         "threats": {threat.node: round(threat.chance, 3) for threat in judgement.threats},
