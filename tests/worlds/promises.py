@@ -7,6 +7,7 @@ from tests.worlds.devices import MINUTE, Node
 from tests.worlds.evidence import EDGE, RANKS, TOLD_WITHIN
 from tests.worlds.exits import Exits
 from tests.worlds.plan import CELL
+from tests.worlds.slow_views import SlowViews
 from tests.worlds.truth import STEP
 
 CURRENT_FOR = 90.0  # s
@@ -20,7 +21,7 @@ class Promises:
         self.lines = {}  # the muster as it was last shown, by name
         self._world, self._truth, self._rig, self._evidence = world, world.truth, world.rig, evidence
         self._plan, self._exits = world.truth.plan, Exits(world)
-        self._break = world.note_break
+        self._break, self._slow_views = world.note_break, SlowViews(world)
         self._least_depth = EDGE if world.is_faulty else 25.0  # m; only a fault makes a portal so uncertain
         self._inside_since = {}  # by person, while they are evident and carry their tag
         self._calls = []  # the reports of those that are open
@@ -47,6 +48,7 @@ class Promises:
         self.lines = {line.name: line for line in muster.people}
         events, self._events_seen = rig.events[self._events_seen :], len(rig.events)
         self._check_muster(muster)
+        self._slow_views.check(muster)
         self._check_orders()
         self._check_calls(alerts, events)
         self._check_alarms(self._shown + alerts + events)

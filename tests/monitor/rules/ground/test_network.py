@@ -18,6 +18,7 @@ from gateway.config.network import Network
 from gateway.config.settings import Settings
 from gateway.model.errors import InputError
 from gateway.model.events import RANK
+from gateway.model.readings import Inspection
 from gateway.monitor.rules.ground.network_judgement import Basis, check_next, judge, node_chances, outlook
 from gateway.tables.recordings import read_recording
 from tests.monitor import rig as rigs
@@ -347,3 +348,16 @@ def test_a_stricter_control_value_applies_to_a_standing_figure_until_it_is_undon
     for total, expected in (10, "critical"), (30, None):
         rig.renew(wall_movement={"total": total})
         assert severity(rig) == expected
+
+
+def test_groundwork_leaves_an_inspection_no_inference_and_changes_no_alert(monkeypatch):
+    plain, prepared = Rig(), Rig()
+    for findings in ({"C12": "yes", "C13": "low"}, {"B4": "yes"}, {"C12": "no", "B4": "no"}):
+        inspection = Inspection(plain.time, plain.time, "North", {}, findings)
+        plain.process([inspection])
+        prepared.monitor.groundwork_for(inspection)()
+        assert prepared.monitor.process([]).entries == []
+        with monkeypatch.context() as patch:
+            patch.setattr("gateway.monitor.rules.ground.network_memo.judge", None)
+            prepared.process([inspection])
+    assert prepared.events == plain.events != []

@@ -1,0 +1,61 @@
+"""Long work in steps, and the turn that an emergency gets between them."""
+
+import asyncio
+import socket
+
+import pytest
+from pydantic import BaseModel
+from pydantic_core import to_json
+
+from gateway.model import tasks
+from gateway.model.steps import at_once, json_in_steps, map_in_steps
+from gateway.model.tasks import in_steps
+
+
+class Sheet(BaseModel):
+    name: str | None
+    rows: list["Sheet"] = []
+    counts: dict[str, float] = {}
+
+
+SHEET = Sheet(
+    name='李 "Li"', rows=[Sheet(name=None), Sheet(name="b", rows=[Sheet(name="c")])], counts={"a": 1}
+)
+
+
+@pytest.mark.parametrize("content", [SHEET, SHEET.rows, dict(SHEET), [], {}, None])
+def test_json_in_steps_is_the_same_json(content):
+    assert at_once(json_in_steps(content)) == to_json(content)
+
+
+@pytest.mark.parametrize("jobs", [1, 10])
+async def test_a_message_waits_for_no_further_step_however_many_are_at_work(jobs, monkeypatch):
+    monkeypatch.setattr(tasks, "STEP", 0)
+    monkeypatch.setattr(tasks, "GROWTH", 0)
+    ours, theirs = socket.socketpair()
+    reader, writer = await asyncio.open_connection(sock=ours)
+    story = []
+
+    def step(_):
+        story.append("step")
+        theirs.send(b"!")
+
+    async def listen():
+        while await reader.read(100):
+            story.append("heard")
+
+    listening = asyncio.create_task(listen())
+    await asyncio.gather(*(in_steps(map_in_steps(step, range(5))) for _ in range(jobs)))
+    theirs.close()
+    await listening
+    writer.close()
+    assert story == ["step", "heard"] * 5 * jobs
+
+
+async def test_overdue_work_takes_longer_steps(monkeypatch):
+    monkeypatch.setattr(tasks, "STEP", 0)
+    monkeypatch.setattr(tasks, "OVERDUE_AFTER", -1e9)
+    monkeypatch.setattr(tasks, "LONGEST_STEP", 3600)
+    story = []
+    await asyncio.gather(*(in_steps(map_in_steps(story.append, letters)) for letters in ("abc", "xyz")))
+    assert "".join(story) == "abcxyz"
