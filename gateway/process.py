@@ -122,9 +122,7 @@ def _plain_mistakes() -> Iterator[None]:
 
 
 def _tune_interpreter() -> None:
-    # Readings die by reference count. Scanning them, and all that was imported, would only add delay.
-    gc.freeze()
-    gc.set_threshold(100_000)
+    gc.freeze()  # scanning all that was imported would only add delay
     # After each system call a thread waits out another's turn: an SOS a report's, and the writer the
     # monitor's. At Python's 5 ms, the disk and the monitor would work by turns and not side by side.
     sys.setswitchinterval(THREAD_TURN)

@@ -1,5 +1,6 @@
 """The `tunnelguard` command."""
 
+import gc
 import io
 import os
 import sys
@@ -121,6 +122,7 @@ def _options(
 def main() -> None:
     # The matrices here are small, and a pool of spinning BLAS threads would only burn the other core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # modules live on and readings die by reference count, so scans find little
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # names are in any script
     try:

@@ -51,7 +51,6 @@ def replay(
     from gateway.service.replay import replay
     from gateway.service.site_file import load_settings
 
-    gc.set_threshold(100_000)
     found, settings = find_source(source), load_settings(config)
     models = load_models(settings)
     if not isinstance(found, Path):
@@ -64,6 +63,7 @@ def replay(
     if readings and readings.exists() and found.exists() and readings.samefile(found):
         raise InputError(f"--readings would overwrite {found}. Choose another name")
     recording = read_replayed(found, settings, models, Stated(down, quantity=quantity))
+    gc.freeze()  # or its columns would be scanned again and again
     notify_all(recording.notices)
     changes = replay(settings, models, progress(recording, len(recording), "Replaying"))
     _report(changes, readings, recording.is_dated, json)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import Final
 
 from gateway.config.models import Models
 from gateway.config.settings import Settings
@@ -10,9 +11,9 @@ from gateway.model.readings import Recorded, Tick
 from gateway.monitor.engine import Memory, Monitor
 from gateway.tables.roster import read_roster
 
-TICK_EVERY = 5.0  # s
+TICK_EVERY: Final = 5.0  # s
 # Through a long gap the ticks thin out, so that months between surveys cost little.
-GAP_SHARE_A_TICK = 0.1
+GAP_SHARE_A_TICK: Final = 0.1
 BATCH = 5000
 
 

@@ -78,7 +78,7 @@ def each_distinct(cells: Sequence[str], read: Callable[[str], T]) -> list[T | No
                 values[cell] = read(cell)
             except ValueError as error:
                 raise CellError(cells.index(cell), cause_of(error)) from None
-    return [values[cell] for cell in cells]
+    return list(map(values.__getitem__, cells))
 
 
 def fold_cell(cell: str) -> str:
@@ -94,6 +94,14 @@ def texts(cells: Sequence[str]) -> list[str | None]:
 def chainages(cells: Sequence[str]) -> list[Chainage | None]:
     """A stretch, as in "K8+650~K8+660", stands for its start."""
     return each_distinct(cells, _chainage)
+
+
+def chainages_among(cells: Sequence[str]) -> dict[str, Chainage]:
+    """The cells that are chainages. Each has a plus sign, which may be of full width."""
+    column = "".join(cells)
+    if column.isascii() and "+" not in column:
+        return {}
+    return {cell: chainage for cell in set(cells) if (chainage := Chainage.parse(cell))}
 
 
 def _chainage(cell: str) -> Chainage:
@@ -152,10 +160,12 @@ def _meanings(cell: str) -> dict[str, float]:
 
 def decimal_marks(cells: Collection[str]) -> set[str]:
     """The decimal marks that these cells prove to be in use: 1,5 proves the comma, and 1,500 nothing."""
+    column = "".join(cells)
     return {
         mark
         for mark in ".,"
-        if any(_meanings(split_cell(cell)[0]).keys() == {mark} for cell in cells if mark in cell)
+        if mark in column
+        and any(_meanings(split_cell(cell)[0]).keys() == {mark} for cell in cells if mark in cell)
     }
 
 
@@ -168,6 +178,8 @@ def numbers(cells: Sequence[str], marks: Collection[str]) -> list[float | None]:
     if not any(sign in column for sign in ".,_" if sign != mark):
         with suppress(ValueError):
             plain = [cell.replace(",", ".") for cell in cells] if mark == "," else cells
+            if all(plain):
+                return list(map(float, plain))
             return [float(cell) if cell else None for cell in plain]
 
     def read(cell: str) -> float:

@@ -1,36 +1,51 @@
 """Tells the rows of data from blank rows, comments, totals and repeated headers."""
 
-from itertools import dropwhile
+from collections.abc import Iterator
+from typing import Final
 
 from gateway.model.errors import InputError
 from gateway.model.wording import Text, text
 from gateway.tables import cells
 from gateway.tables.header_row import Header, filled_cells, title_key
-from gateway.tables.workbooks import Rows
 
+BLOCK_ROWS: Final = 500
 _AVERAGE = "average"
 _SUMMARY_ROWS = {"total", "totals", "subtotal", "sum", _AVERAGE, "mean", "合计", "总计", "小计", "平均"}
 
 
-def data_rows(header: Header) -> Rows:
-    """The rows under the header that hold data, each with its cells in the header's positions."""
+def data_blocks(header: Header) -> Iterator[tuple[list[int], list[list[str]]]]:
+    """The rows under the header that hold data, and their numbers. Cells are in the header's positions."""
     width = max(at for at, title in enumerate(header.titles) if title) + 1
     start = header.titles[0].casefold()
     # Only a row that starts like this, or changes length, gets a closer look: most cost one look-up.
     suspect_starts = {start, "\ufeff" + start, *cells.EMPTY, *_SUMMARY_ROWS}
-    length = None
-    last = header.row + header.rows_below
-    for number, row in dropwhile(lambda numbered: numbered[0] <= last, header.sheet.rows()):
-        if (len(row) != length or row[0].strip().casefold() in suspect_starts) and not _is_data(row, header):
+    length, last, is_workbook = 0, header.row + header.rows_below, header.sheet.separator is None
+    numbers: list[int] = []
+    rows: list[list[str]] = []
+    for number, row in header.sheet.rows():
+        if number <= last:
             continue
-        if header.sheet.separator is None:  # a workbook's cells cannot shift
+        is_usual = length and len(row) == length and row[0].strip().casefold() not in suspect_starts
+        if not (is_usual or _is_data(row, header)):
+            continue
+        if is_workbook:  # its cells cannot shift
             row += [""] * (width - len(row))
         elif len(row) != width and (len(row) < width or "".join(row[width:]).strip()):
             raise _ragged(header, number, len(row), text("table.header_width", count=width))
         elif length and len(row) != length:  # an unquoted 36,5 may have pushed out an empty last cell
             raise _ragged(header, number, len(row), text("table.width_above", count=length))
         length = len(row)
-        yield number, row
+        numbers.append(number)
+        rows.append(row)
+        if len(rows) == BLOCK_ROWS:
+            yield numbers, rows
+            numbers, rows = [], []
+    if rows:
+        yield numbers, rows
+
+
+def packed_column(rows: list[list[str]], position: int) -> str:
+    return "\0".join([row[position] for row in rows])
 
 
 def _is_data(row: list[str], header: Header) -> bool:

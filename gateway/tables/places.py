@@ -24,7 +24,8 @@ def read_positions(table: Table, areas: list[str | None], lines: Chainages) -> t
 
 
 def _strays(table: Table, column: str, positions: Positions, lines: Chainages) -> list[str]:
-    strays = {each for each in set(positions) if isinstance(each, Chainage) and not lines.find(each)}
+    marks = {each for each in positions if isinstance(each, Chainage)}
+    strays = {mark for mark in marks if not lines.find(mark)}
     if not strays:
         return []
     rows = [row for row, each in enumerate(positions) if each in strays]

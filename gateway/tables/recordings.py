@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from math import isfinite
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from detector.risk.indexes import INDEXES
 from gateway.config.chainages import Chainages
@@ -26,6 +25,7 @@ from gateway.tables.headers import ALIASES, GASES, convert_units
 from gateway.tables.inspections import INDEX_QUANTITIES, sort_out
 from gateway.tables.measures import AGE, COUNT
 from gateway.tables.places import Positions, read_positions
+from gateway.tables.reading_columns import ReadingColumns
 from gateway.tables.stated_units import split_cell
 from gateway.tables.table import Table, counting, ignoring, read_table
 
@@ -92,7 +92,7 @@ def read_recording(path: Path, settings: Settings, models: Models) -> Recording:
     ignored = table.ignored + [name for name in table.columns if name not in (*used, time_column, "area")]
     notices[:0] = map(str, ignoring(path, ignored) + counting(path, list(map(table.title, counters))))
     is_dated = time_column in ("time", "date") and (
-        table.has_time_of_day or not _is_number(split_cell(table.texts(time_column)[0] or "")[0])
+        table.has_time_of_day or not _is_number(split_cell(table.first_text(time_column))[0])
     )
     return Recording(times, row, notices, is_dated, ignored if _holds_points(table, settings, models) else ())
 
@@ -183,7 +183,7 @@ def _readings(
     if not measured and not any(positions):
         table.require("heart_rate, co, settlement_mm or another quantity")
     metres = [None if isinstance(each, Chainage) else each for each in positions]
-    columns: list[tuple[str, Sequence[Any]]] = [
+    columns: list[tuple[str, list[Any]]] = [
         (
             "settlement" if key == "settlement_mm" else key,
             metres if key == "position" else _values(table, key),
@@ -195,24 +195,7 @@ def _readings(
         if age is not None and not 14 <= age <= 100:
             raise table.error(row, "age", "is not a worker's age in years")
 
-    def reading(row: int) -> Reading:
-        values = {}
-        for key, column in columns:
-            if (cell := column[row]) is not None:
-                values[key] = cell
-        made = Reading(devices[row], times[row], times[row], values)
-        made.area, made.stamped, made.age = areas[row], True, ages[row]
-        if isinstance(position := positions[row], Chainage):
-            made.chainage = position
-        boot, seq = boots[row], seqs[row]
-        if boot is not None and seq is not None and isfinite(boot + seq):
-            made.boot, made.seq = int(boot), int(seq)
-        if not isfinite(sum(values.values())):
-            made.faults = tuple(key for key, value in values.items() if not isfinite(value))
-            made.values = {key: value for key, value in values.items() if isfinite(value)}
-        return made
-
-    return reading
+    return ReadingColumns(devices, times, areas, positions, columns, ages, boots, seqs).reading
 
 
 def _inspections(
@@ -255,7 +238,7 @@ def _inspections(
     return inspections.__getitem__, notices
 
 
-def _values(table: Table, column: str) -> Sequence[Any]:
+def _values(table: Table, column: str) -> list[Any]:
     if column in switches(table.quantities):
         return table.switches(column)
     return table.flags(column) if column in FLAGS else table.numbers(column)
@@ -268,7 +251,7 @@ def _names(table: Table, column: str) -> list[str | None]:
         if name and len(name) > LONGEST_NAME:
             raise table.error(names.index(name), column, f"is longer than {LONGEST_NAME} characters")
         shared[name] = name
-    return [shared[name] for name in names]
+    return list(map(shared.__getitem__, names))
 
 
 def _optional(table: Table, column: str, read: Callable[[str], list[T | None]]) -> list[T | None]:
@@ -278,7 +261,7 @@ def _optional(table: Table, column: str, read: Callable[[str], list[T | None]]) 
 def _filled(table: Table, column: str, cells: list[T | None]) -> list[T]:
     if None in cells:
         raise table.error(cells.index(None), column, "needs a value. Fill it in, or remove the row")
-    return [cell for cell in cells if cell is not None]
+    return cast(list[T], cells)
 
 
 def _is_number(cell: str) -> bool:

@@ -4,7 +4,6 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,15 +14,13 @@ from gateway.model.units import UnitError, is_unit
 from gateway.model.values import is_running
 from gateway.model.wording import Text, Words, text
 from gateway.tables import cells, clocks, counters, measures
-from gateway.tables.data_rows import data_rows
+from gateway.tables.data_rows import BLOCK_ROWS, data_blocks, packed_column
 from gateway.tables.header_row import Header, find_header, is_number, known_names, listing, title_key
 from gateway.tables.stated_units import is_note, split_cell, split_title
 from gateway.tables.unit_rows import with_units
 from gateway.tables.workbooks import Sheet, read_sheets
 
 T = TypeVar("T")
-
-_BLOCK_ROWS = 500
 
 
 class NoRows(InputError):
@@ -45,9 +42,8 @@ class Table:
         self._row_numbers = array("L")
         # A block of cells is kept as one string, joined by NUL, in a tenth of the memory of one string each.
         self._blocks: dict[str, list[str]] = {name: [] for name in self.columns}
-        rows = data_rows(header)
-        while block := list(islice(rows, _BLOCK_ROWS)):
-            self._append(block)
+        for numbers, rows in data_blocks(header):
+            self._append(numbers, rows)
 
     def __len__(self) -> int:
         return len(self._row_numbers)
@@ -64,6 +60,9 @@ class Table:
 
     def texts(self, column: str) -> list[str | None]:
         return self._read(column, cells.texts)
+
+    def first_text(self, column: str) -> str:
+        return cells.texts([self._blocks[column][0].partition("\0")[0]])[0] or ""
 
     def flags(self, column: str) -> list[bool | None]:
         return self._read(column, cells.flags)
@@ -115,11 +114,12 @@ class Table:
         """Each cell may be metres or a chainage."""
 
         def read(texts: list[str]) -> list[float | Chainage | None]:
-            found = {cell: chainage for cell in set(texts) if (chainage := Chainage.parse(cell))}
+            if not (found := cells.chainages_among(texts)):
+                return [*self._numbers(column, texts, None)]
             try:
                 metres = self._numbers(column, ["" if cell in found else cell for cell in texts], None)
             except cells.CellError as error:
-                if found and error.problem == text("cell.not_a_number"):
+                if error.problem == text("cell.not_a_number"):
                     raise cells.CellError(error.index, text("chainage.not_a_position")) from None
                 raise
             return [found.get(cell, number) for cell, number in zip(texts, metres, strict=True)]
@@ -156,24 +156,23 @@ class Table:
 
     def about(self, row_index: int, column: str, problem: Words) -> Text:
         """Likewise, as a notice."""
-        block, offset = divmod(row_index, _BLOCK_ROWS)
+        block, offset = divmod(row_index, BLOCK_ROWS)
         value = self._blocks[column][block].split("\0")[offset].strip() if column in self._blocks else ""
         shown = repr(value if len(value) <= 60 else value[:60] + "…") if value else text("table.empty_cell")
         place, row = self._header.sheet.place, self._row_numbers[row_index]
         problem = problem.rstrip(".") if isinstance(problem, str) else problem
         return text("table.cell", place=place, row=row, column=column, value=shown, problem=problem)
 
-    def _append(self, block: list[tuple[int, list[str]]]) -> None:
-        numbers, rows = zip(*block, strict=True)
+    def _append(self, numbers: list[int], rows: list[list[str]]) -> None:
         self._row_numbers.extend(numbers)
         for at, unit_at in self._header.unit_columns.items():
             for row in rows:
                 if row[at].strip()[-1:].isdigit() and row[unit_at].strip().casefold() not in cells.EMPTY:
                     row[at] += f" {row[unit_at]}"
         for position, (name, _) in self._header.known.items():
-            packed = "\0".join([row[position] for row in rows])
+            packed = packed_column(rows, position)
             if packed.count("\0") >= len(rows):
-                number = next(number for number, row in block if "\0" in row[position])
+                number = next(numbers[at] for at, row in enumerate(rows) if "\0" in row[position])
                 raise InputError(text("table.nul", place=self._header.sheet.place, row=number))
             self._blocks[name].append(packed)
 
@@ -225,7 +224,7 @@ class Table:
     def _decimal_marks(self, column: list[str]) -> set[str]:
         marks = cells.decimal_marks(column) or set(self._marks_of_any_column)
         # Only where semicolons separate the cells is it likely that 1.234 means over a thousand.
-        if "." not in marks and self._header.sheet.separator != ";" and any("." in cell for cell in column):
+        if "." not in marks and self._header.sheet.separator != ";" and "." in "".join(column):
             marks.add(".")
         return marks
 
