@@ -22,6 +22,7 @@ from gateway.monitor.engine import Monitor
 from gateway.monitor.operations.answers import Close
 from gateway.store.maintenance import GB, Maintenance
 from gateway.store.reader import Reader
+from gateway.store.readings import tally
 from gateway.store.schema import FILE_NAME
 from gateway.store.writer import Writer
 
@@ -95,7 +96,7 @@ def _moment(now: int, reports: Iterator[crew.Report]) -> Iterator[Item]:
 
 def _state(folder: Path) -> dict[str, float]:
     with closing(Reader(folder)) as reader:
-        [(kept,)] = reader.database.execute("SELECT count(*) FROM readings")
+        kept, _ = tally(reader.database)
         return {
             "Readings taken": reader.last_id("readings"),
             "Readings kept": kept,

@@ -64,7 +64,7 @@ def fill(folder: Path, people: int) -> None:
         names = [f"w{person}" for person in range(people)] + [f"head-{head}" for head in range(HEADS)]
         database.executemany("INSERT INTO devices VALUES (?, ?)", enumerate(names))
         for key in GASES:
-            database.execute(f'ALTER TABLE readings ADD COLUMN "{key}" REAL')
+            database.execute("INSERT INTO quantities (key) VALUES (?)", [key])
             for part in PARTS:
                 database.execute(f'ALTER TABLE rollups ADD COLUMN "{key}.{part}" REAL')
         levels = ", ".join(

@@ -16,7 +16,7 @@ from gateway.cli.terminal import progress
 from gateway.model.changes import Changes
 from gateway.model.readings import Reading
 from gateway.service.links import BATCH_EVERY
-from gateway.store import rollups
+from gateway.store import packs
 from gateway.store.reader import Reader, Selection
 from gateway.store.recorder import FULL_AT
 from gateway.store.schema import FILE_NAME
@@ -97,7 +97,7 @@ def _chart(folder: Path, period: str, devices: int, span: int, spans: int, round
         for _ in progress(range(0, spans, 10), spans / 10, "Filling the record"):
             writer.commit(Changes(list(islice(readings, 10 * devices))))
             catch_up(folder)
-        writer.commit(Changes(list(islice(readings, rollups.READINGS_A_STEP))))
+        writer.commit(Changes(list(islice(readings, packs.READINGS_A_STEP))))
     keys, end = ["heart_rate", "body_temp", "score", "core_temp"], START + span * spans
     latency = _latency(lambda: series(folder, crew.name(devices // 2), keys, START, end), folder, rounds)
     return {"Period": period, "Devices": devices, **latency}

@@ -15,6 +15,7 @@ from gateway.connectors.notifications import NotificationsConnector
 from gateway.connectors.notifications.outbox import Progress
 from gateway.model.changes import Changes
 from gateway.model.readings import Inspection, Reading, Tick
+from gateway.model.updates import Running
 from gateway.monitor.discovery import command_parser
 from gateway.monitor.engine import Monitor
 from gateway.monitor.journal import SavedDict
@@ -77,6 +78,7 @@ def _live_a_minute(monitor: Monitor, writer: Writer) -> None:
     act(60, do="move_device", device="air-1", position=320)
     act(60, do="calibrate", device="air-1", minutes=10, force=True)
     act(60, do="annul_exposure", quantity="co", device="air-1", since=START, reason="A faulty cell")
+    writer.commit(monitor.process([Running("air-1", time, "c0de", "5e77", "0123", boot=9)]))
     act(60, do="blast", step="clear")
     act(60, do="evacuate", reason="A drill")
     writer.commit(monitor.save_everything())
@@ -97,13 +99,18 @@ def make_record(folder: Path) -> None:
     in_force.record(folder, START, SETTINGS, models)
     query(folder, "DELETE FROM in_force WHERE name != 'model-heat'")  # the others are long
     let_pass(folder, 1)
+    with closing(Writer(folder)) as writer:  # which stays a batch
+        writer.commit(Changes([Reading("air-1", START + 60, START + 60, {"co": 2.0})]))
     saved = {shelf for (shelf,) in query(folder, "SELECT shelf FROM documents")}
     missing = {shelf._name for shelf in monitor._site.journal._collections} - saved
     assert not missing, f"have `_live_a_minute` put something on these shelves: {missing}"
 
 
 def _readable(blob: re.Match[str]) -> str:
-    return "CAST('{}' AS BLOB)".format(bytes.fromhex(blob[1]).decode().replace("'", "''"))
+    try:
+        return "CAST('{}' AS BLOB)".format(bytes.fromhex(blob[1]).decode().replace("'", "''"))
+    except UnicodeDecodeError:  # readings
+        return blob[0]
 
 
 def main() -> None:

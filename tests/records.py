@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gateway.config.settings import Settings
 from gateway.store.maintenance import Maintenance
+from gateway.store.reader import Reader, Selection
 from gateway.store.schema import FILE_NAME
 
 
@@ -14,11 +15,19 @@ def query(folder: Path, statement: str, *values: object) -> list[tuple]:
         return database.execute(statement, values).fetchall()
 
 
+def stored_fields(folder: Path, *names: str) -> list[tuple]:
+    """Of each reading, in order of arrival."""
+    with closing(Reader(folder)) as reader:
+        rows = [row.fields | {"id": row.id} for row in reader.readings(Selection())]
+    return [tuple(map(row.get, names)) for row in rows]
+
+
 def let_pass(folder: Path, days: float, **settings: object) -> Maintenance:
-    """As a gateway that starts, and runs for so long with nothing coming in."""
+    """As a gateway that starts, and runs for so long with nothing coming in. It keeps readings a week."""
     maintenance = Maintenance(folder)
+    settings["storage"] = {"free_gb": 0, "readings_days": 7} | settings.get("storage", {})
     for clock in (0, days * 86_400):
-        list(maintenance.round(Settings.model_validate({"storage": {"free_gb": 0}} | settings), clock))
+        list(maintenance.round(Settings.model_validate(settings), clock))
     return maintenance
 
 

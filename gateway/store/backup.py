@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,11 +13,21 @@ from gateway.model.errors import InputError
 from gateway.model.times import iso
 from gateway.provisioning.broker_files import BrokerFiles
 from gateway.provisioning.files import make_private_folder
+from gateway.store.codec import Damaged
 from gateway.store.files import draft_in, explained, new_file, replace_record
 from gateway.store.folder import claim
 from gateway.store.logins import pack_logins, unpack_logins
-from gateway.store.maintenance import GB
-from gateway.store.schema import FILE_NAME, connect, format_of, is_damage, open_to_read
+from gateway.store.maintenance import GB, pack_everything
+from gateway.store.readings import tally
+from gateway.store.schema import (
+    CAN_SHRINK,
+    FILE_NAME,
+    bring_up_to_date,
+    connect,
+    format_of,
+    is_damage,
+    open_to_read,
+)
 
 # Shows progress. It takes ticks that come until the work is done, and the work's name, and yields the ticks.
 Show = Callable[[Iterable[None], str], Iterable[None]]
@@ -35,11 +45,11 @@ class Copy:
 
 
 def back_up(folder: Path, path: Path, keep_free: float, show: Show) -> Copy:
-    """The record as of one instant, without the pages that deleted readings have left."""
+    """The record as of one instant, all packed, and without the pages that deleted readings have left."""
     with closing(open_to_read(folder)) as record, new_file(path) as draft:
         # Eating into the gateway's own reserve would have it delete readings.
         _check_room(record, path.parent, keep_free if draft.stat().st_dev == folder.stat().st_dev else 0)
-        contents = _copy(record, folder / FILE_NAME, draft, show)
+        contents = _copy(record, folder / FILE_NAME, draft, show, packs=True)
         logins = pack_logins(folder, draft)
     return Copy(path, path.stat().st_size, *contents, logins)
 
@@ -51,7 +61,7 @@ def restore(folder: Path, path: Path, show: Show) -> Copy:
         if not format_of(backup, path):
             raise InputError(f"{path} is not a Tunnelguard record")
         _check_room(backup, folder, 0)
-        contents = _copy(backup, path, draft, show)
+        contents = _copy(backup, path, draft, show, packs=False)
         with closing(connect(draft, "rw")) as database:
             # A new salt keeps new alerts from taking the ids of those raised since the backup.
             database.execute("DELETE FROM documents WHERE (shelf, name) = ('gateway', 'salt')")
@@ -77,21 +87,25 @@ def _check_room(database: sqlite3.Connection, folder: Path, keep_free: float) ->
         )
 
 
-def _copy(source: sqlite3.Connection, name: Path, draft: Path, show: Show) -> tuple[int, str | None]:
-    damaged = InputError(f"{name} is damaged, so no copy was kept")
+def _copy(
+    source: sqlite3.Connection, name: Path, draft: Path, show: Show, packs: bool
+) -> tuple[int, str | None]:
     try:
+        with suppress(sqlite3.OperationalError):  # it cannot change the source, but holds for the copy
+            source.execute(CAN_SHRINK)
         _run(show, "Copying", source, "VACUUM INTO ?", str(draft.absolute()))
+        with closing(connect(draft, "rw")) as copy:
+            if _run(show, "Checking", copy, "PRAGMA integrity_check(1)") != [("ok",)]:
+                raise Damaged
+            if packs:
+                bring_up_to_date(copy, draft, journal="MEMORY")  # a draft that fails is thrown away
+                for _ in show(pack_everything(copy), "Packing"):
+                    pass
+            count, last = tally(copy)
     except sqlite3.Error as error:
         if is_damage(error):
-            raise damaged from None
+            raise InputError(f"{name} is damaged, so no copy was kept") from None
         raise
-    with closing(connect(draft, "ro")) as copy:
-        if _run(show, "Checking", copy, "PRAGMA integrity_check(1)") != [("ok",)]:
-            raise damaged
-        [(count, last)] = copy.execute(
-            """SELECT (SELECT count(*) FROM readings),
-            (SELECT time / 1000.0 FROM readings ORDER BY id DESC LIMIT 1)"""
-        )
     return count, None if last is None else iso(last)
 
 

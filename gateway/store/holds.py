@@ -11,6 +11,7 @@ from gateway.model.errors import InputError
 from gateway.model.times import iso
 from gateway.store.cursors import read_cursor, write_cursor
 from gateway.store.files import explained
+from gateway.store.readings import following
 from gateway.store.retention import FIRST_PASS, LAST_PASS
 from gateway.store.schema import FILE_NAME, open_to_change, open_to_read, transaction
 
@@ -77,5 +78,5 @@ def is_thinned(folder: Path, start: float) -> bool:
     with explained(folder / FILE_NAME), closing(open_to_read(folder)) as database:
         if not (passed := read_cursor(database, FIRST_PASS)):
             return False
-        query = "SELECT time / 1000.0 FROM readings WHERE id > ? ORDER BY id LIMIT 1"
-        return all(start < oldest for (oldest,) in database.execute(query, [passed]).fetchall())
+        with transaction(database, writes=False):
+            return all(start < oldest / 1000 for oldest in following(database, passed, 1)["time"])

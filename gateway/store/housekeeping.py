@@ -53,7 +53,9 @@ class Housekeeping:
                 log.warning("The record's maintenance must wait: %s", failure)
             self._failure = failure
             self._report_room()
-            await wait_at_most(self._woken, ROUND_EVERY)
+            await wait_at_most(
+                self._woken, PAUSE if self._maintenance.is_migrating and not failure else ROUND_EVERY
+            )
 
     async def _round(self) -> None:
         with closing(self._maintenance.round(self._settings, time.monotonic())) as steps:

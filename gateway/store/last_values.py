@@ -4,13 +4,18 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from math import ceil
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from gateway.model.times import DAY, HOUR, MINUTE
-from gateway.store import index, rollups
+from gateway.store import rollups
+from gateway.store.columns import Columns, Where, join, run_starts
 from gateway.store.cursors import read_cursor
+from gateway.store.readings import device_id, device_names, scan
 from gateway.store.rollups import SPANS_A_BLOCK
-from gateway.store.schema import quantity_columns
+from gateway.store.schema import stored_quantities, transaction
 
 REACH = 7 * DAY  # s; what is older than this is not looked for
 
@@ -50,18 +55,18 @@ class LastValues:
     ) -> None:
         self.devices: defaultdict[str, Heard] = defaultdict(Heard)
         self._database, self._time = database, time
-        self._keys = [key for key in quantity_columns(database) if key in keys]
+        self._keys = [key for key in stored_quantities(database) if key in keys]
         self._rolled = [key for key in rollups.rolled_keys(database) if key in keys]
-        self._read_summaries(HOUR, time - REACH, time, device)
-        self._read_summaries(MINUTE, time // HOUR * HOUR, time, device)
-        self._read_readings(_indexed_in(time - MINUTE, time), device)
-        unsummed = min(index.indexed(database), read_cursor(database, rollups.CURSOR))
-        self._read_readings(f"readings.id > {unsummed}", device)
-        for name, start in self._summed_up(HOUR):
-            self._read_summaries(MINUTE, start, start, name)
-        for name, start in self._summed_up(MINUTE):
-            ids = index.in_minutes(range(start // MINUTE, start // MINUTE + 1), _DEVICE)
-            self._read_readings(f"readings.id IN ({ids})", name)
+        with transaction(database, writes=False):
+            rolled = read_cursor(database, rollups.CURSOR)
+            self._read_summaries(HOUR, time - REACH, time, device)
+            self._read_summaries(MINUTE, time // HOUR * HOUR, time, device)
+            self._read_readings(Where(start=int(time // MINUTE - 1) * 60_000, last=rolled), device)
+            self._read_readings(Where(after=rolled), device)
+            for name, start in self._summed_up(HOUR):
+                self._read_summaries(MINUTE, start, start, name)
+            for name, start in self._summed_up(MINUTE):
+                self._read_readings(Where(None, start * 1000, (start + MINUTE) * 1000, last=rolled), name)
 
     def _summed_up(self, span: int) -> set[tuple[str, int]]:
         """The minutes or hours that a value is taken from. The record may have them in more detail."""
@@ -72,66 +77,82 @@ class LastValues:
             if value.span == span
         }
 
-    def _read_readings(self, condition: str, device: str | None) -> None:
-        cells = [f'"{key}"' for key in self._keys for _ in range(3)]
-        self._read(0, "readings", "time", condition, self._keys, cells, device)
+    def _read_readings(self, where: Where, device: str | None) -> None:
+        where = where._replace(
+            device=device_id(self._database, device) if device else None,
+            start=max(where.start, ceil((self._time - REACH) * 1000)),
+            end=min(where.end, round(self._time * 1000) + 1),
+        )
+        newest = join(self._newest(part) for part in scan(self._database, where))
+        newest = self._newest(newest).in_order()
+        names, times = device_names(self._database, newest), (newest["time"] / 1000).tolist()
+        cells = [newest.listed(key) for key in self._keys]
+        for name, at, area, zone, *values in zip(
+            names, times, newest.areas, newest.listed("zone"), *cells, strict=True
+        ):
+            self._note(
+                name,
+                at,
+                0,
+                area,
+                zone,
+                {key: [value] * 3 for key, value in zip(self._keys, values, strict=True)},
+            )
+
+    def _newest(self, columns: Columns) -> Columns:
+        """Each device's newest reading for each set of keys."""
+        shapes = [columns["device"], *(columns.has([key]) for key in self._keys if key in columns.keys)]
+        order = np.lexsort((columns["id"], -columns["time"], *shapes))
+        return columns.take(order[run_starts(*(row[order] for row in shapes))])
 
     def _read_summaries(self, span: int, start: float, end: float, device: str | None) -> None:
+        """A device's newest row for each set of keys. Beside a `max`, SQLite gives that very row."""
         first, last = (int(time // (span * SPANS_A_BLOCK)) for time in (start, end))
-        blocks = f"span = {span} AND block IN ({','.join(map(str, range(first, last + 1)))})"
         parts = ('"{0}.min"', '"{0}.sum" / "{0}.count"', '"{0}.max"')
         cells = [part.format(key) for key in self._rolled for part in parts]
-        self._read(span, "rollups", "latest", blocks, self._rolled, cells, device)
-
-    def _read(
-        self,
-        span: int,
-        table: str,
-        time: str,
-        condition: str,
-        keys: list[str],
-        cells: list[str],
-        device: str | None,
-    ) -> None:
-        """A device's newest row for each set of keys. Beside a `max`, SQLite gives that very row."""
-        whose = f"device = {_DEVICE}" if device else "TRUE"
+        whose = "device = (SELECT id FROM devices WHERE name = :device)" if device else "TRUE"
         rows = self._database.execute(
-            f"""SELECT {", ".join(["name", f"max({time}) / 1000.0", "area", "zone", *cells])}
-            FROM {table} CROSS JOIN devices ON devices.id = device
-            WHERE {condition} AND {time} BETWEEN :first AND :last AND {whose}
+            f"""SELECT {", ".join(["name", "max(latest) / 1000.0", "area", "zone", *cells])}
+            FROM rollups CROSS JOIN devices ON devices.id = device
+            WHERE span = {span} AND block IN ({",".join(map(str, range(first, last + 1)))})
+            AND latest BETWEEN :first AND :last AND {whose}
             GROUP BY {", ".join(["device", *(f"{cell} IS NULL" for cell in cells[::3])])}""",
             {"first": (self._time - REACH) * 1000, "last": round(self._time * 1000), "device": device},
         )
         for name, at, area, zone, *numbers in rows.fetchall():
-            heard = self.devices[name]
-            if at >= heard.time:
-                heard.time, heard.area, heard.span = at, area, span
-            for number, key in enumerate(keys):
-                value = LastValue(at, span, area, zone, *numbers[3 * number : 3 * number + 3])
-                if value.mean is not None and (key not in heard.values or value.outranks(heard.values[key])):
-                    heard.values[key] = value
+            levels = {key: numbers[3 * place : 3 * place + 3] for place, key in enumerate(self._rolled)}
+            self._note(name, at, span, area, zone, levels)
+
+    def _note(
+        self,
+        name: str,
+        at: float,
+        span: int,
+        area: str | None,
+        zone: int | None,
+        levels: dict[str, list[Any]],
+    ) -> None:
+        heard = self.devices[name]
+        if at >= heard.time:
+            heard.time, heard.area, heard.span = at, area, span
+        for key, level in levels.items():
+            value = LastValue(at, span, area, zone, *level)
+            if value.mean is not None and (key not in heard.values or value.outranks(heard.values[key])):
+                heard.values[key] = value
 
 
 def recent_fixes(
     database: sqlite3.Connection, time: float
 ) -> dict[str, list[tuple[float, str | None, float]]]:
     """Each device's times, areas and positions in the minute before, oldest first."""
+    with transaction(database, writes=False):
+        parts = scan(database, Where(None, ceil((time - MINUTE) * 1000), round(time * 1000) + 1))
+        found = join(part.take(part.has(["position"])) for part in parts)
+        found = found.take(np.lexsort((found["id"], found["time"])))
+        names = device_names(database, found)
     fixes = defaultdict(list)
-    if "position" in quantity_columns(database):
-        select = """SELECT time / 1000.0, name, area, position FROM readings
-            CROSS JOIN devices ON devices.id = device WHERE position NOT NULL AND time BETWEEN ?1 AND ?2"""
-        for at, name, area, position in database.execute(
-            f"""{select} AND {_indexed_in(time - MINUTE, time)}
-            UNION ALL {select} AND readings.id > {index.indexed(database)} ORDER BY 1""",
-            [(time - MINUTE) * 1000, round(time * 1000)],
-        ):
-            fixes[name].append((at, area, position))
+    for name, at, area, position in zip(
+        names, (found["time"] / 1000).tolist(), found.areas, found["position"].tolist(), strict=True
+    ):
+        fixes[name].append((at, area, position))
     return fixes
-
-
-_DEVICE = "(SELECT id FROM devices WHERE name = :device)"
-
-
-def _indexed_in(start: float, end: float) -> str:
-    minutes = f"{int(start // MINUTE)} AND {int(end // MINUTE)}"
-    return f"readings.id IN (SELECT reading FROM reading_index WHERE minute BETWEEN {minutes})"

@@ -6,26 +6,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 from gateway.model.changes import Entry
-from gateway.model.quantities import FLAGS
 from gateway.model.sequences import Sequences
-from gateway.store import index
-from gateway.store.schema import CHECKPOINT_SHELVES, FILE_NAME, open_to_read, quantity_columns, transaction
+from gateway.store import readings as stored
+from gateway.store.columns import ENDLESS, Stretch, Where
+from gateway.store.readings import StoredReading as StoredReading
+from gateway.store.schema import CHECKPOINT_SHELVES, FILE_NAME, open_to_read, transaction
 from gateway.store.sequences import load_sequences
 
 # Each page is a short transaction of its own, so a slow reader never holds back the write-ahead log.
 PAGE = 5000
-ALL_TIME = 2**50  # s
-NAMED_DEVICE = "(SELECT id FROM devices WHERE name = ?1)"
-
-
-class StoredReading(NamedTuple):
-    id: int
-    time: float
-    device: str
-    fields: dict[str, Any]  # those of `Reader.fields` that have a value
 
 
 class Selection(NamedTuple):
@@ -38,11 +30,8 @@ class Selection(NamedTuple):
 
     @property
     def milliseconds(self) -> tuple[int, int]:
-        start, end = (
-            -ALL_TIME if self.start is None else self.start,
-            ALL_TIME if self.end is None else self.end,
-        )
-        return round(start * 1000), round(end * 1000)
+        start = -ENDLESS if self.start is None else round(self.start * 1000)
+        return start, ENDLESS if self.end is None else round(self.end * 1000)
 
 
 class Reader:
@@ -64,49 +53,34 @@ class Reader:
         self._database.close()
 
     def fields(self) -> list[str]:
-        return ["boot", "seq", *quantity_columns(self.database), "area", "zone", "score", "core_temp"]
+        with transaction(database := self.database, writes=False):
+            return stored.field_names(database)
 
     def last_id(self, table: str) -> int:
-        return int(self.database.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0])
+        with transaction(database := self.database, writes=False):
+            if table == "readings":
+                return stored.last_stored(database)
+            return int(database.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0])
 
     def readings_after(self, after: int) -> list[StoredReading]:
         """A page of readings, in order of arrival."""
-        return self._readings("readings.id > ? ORDER BY readings.id LIMIT ?", after, PAGE)
+        with transaction(database := self.database, writes=False):
+            return stored.as_readings(database, stored.following(database, after, PAGE))
 
     def readings(self, selection: Selection) -> Iterator[StoredReading]:
-        """Those stored by now, in order of arrival; for a selection, within each stretch of time."""
-        indexed = 0 if selection == Selection() else index.indexed(self.database)
-        last = self.last_id("readings")
-        pages = chain(self._indexed_pages(selection, indexed), self._pages_between(selection, indexed, last))
-        return chain.from_iterable(pages)
+        """Those stored by now, in order of arrival."""
+        with transaction(database := self.database, writes=False):
+            device = stored.device_id(database, selection.device) if selection.device else None
+            where = Where(device, *selection.milliseconds)
+            stretches, last = stored.stretches(database, where), stored.last_stored(database)
+        return chain.from_iterable(self._pages(where._replace(last=last), stretches))
 
-    def _indexed_pages(self, selection: Selection, last: int) -> Iterator[list[StoredReading]]:
-        first, end = selection.milliseconds
-        minute = self._next_minute(first // 60_000) if last else None
-        while minute is not None and minute * 60_000 < end:
-            if selection.device:
-                minutes = range(minute, minute + 60)
-                ids = index.in_minutes(minutes, NAMED_DEVICE)
-            else:
-                minutes = range(minute, minute + 1)
-                ids = f"SELECT reading FROM reading_index WHERE minute = {minute}"
-            yield self._selected(selection, f"readings.id IN ({ids} AND reading <= {last})")
-            minute = self._next_minute(minutes.stop)
-
-    def _pages_between(self, selection: Selection, after: int, last: int) -> Iterator[list[StoredReading]]:
-        while page := self._selected(selection, f"readings.id > {after} AND readings.id <= {last}", PAGE):
-            yield page
-            after = page[-1].id
-
-    def _selected(self, selection: Selection, condition: str, limit: int = -1) -> list[StoredReading]:
-        condition += f" AND (?1 IS NULL OR device = {NAMED_DEVICE}) AND time >= ?2 AND time < ?3"
-        ordered = f"{condition} ORDER BY readings.id LIMIT {limit}"
-        return self._readings(ordered, selection.device or None, *selection.milliseconds)
-
-    def _next_minute(self, minute: int) -> int | None:
-        query = "SELECT min(minute) FROM reading_index WHERE minute >= ?"
-        [(found,)] = self.database.execute(query, [minute])
-        return cast(int | None, found)
+    def _pages(self, where: Where, stretches: list[Stretch]) -> Iterator[list[StoredReading]]:
+        for after, last, _ in stretches:
+            with transaction(database := self.database, writes=False):
+                columns = stored.select(database, where._replace(after=after, last=min(last, where.last)))
+            for start in range(0, len(columns), PAGE):
+                yield stored.as_readings(self.database, columns.take(slice(start, start + PAGE)))
 
     def entries_after(self, after: int, kind: str | None = None) -> list[Entry]:
         """A page of the journal."""
@@ -133,23 +107,3 @@ class Reader:
     def sequences(self) -> Sequences:
         with transaction(self.database, writes=False):
             return load_sequences(self.database)[0]
-
-    def _readings(self, condition: str, *parameters: object) -> list[StoredReading]:
-        # One snapshot for both, or a reading could arrive with a column that is not in the list.
-        with transaction(self.database, writes=False):
-            fields = self.fields()
-            columns = ", ".join(f'readings."{field}"' for field in fields)
-            rows = self.database.execute(
-                f"""SELECT readings.id, time / 1000.0, name, {columns}
-                FROM readings CROSS JOIN devices ON devices.id = device WHERE {condition}""",
-                parameters,
-            ).fetchall()
-        flags = [flag for flag in FLAGS if flag in fields]
-        readings = []
-        for row in rows:
-            values = {field: value for field, value in zip(fields, row[3:], strict=True) if value is not None}
-            for flag in flags:
-                if flag in values:
-                    values[flag] = bool(values[flag])
-            readings.append(StoredReading(row[0], row[1], row[2], values))
-        return readings

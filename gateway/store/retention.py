@@ -8,12 +8,17 @@ import sqlite3
 from collections.abc import Generator
 from math import ceil
 
+import numpy as np
+from pydantic_core import from_json
+
 from gateway.config.settings import Settings
 from gateway.model.times import DAY, HOUR, MINUTE
-from gateway.store import rollups
+from gateway.store import packs, rollups
+from gateway.store.columns import ENDLESS, Columns, Mask, Where, join
 from gateway.store.cursors import read_cursor, write_cursor
+from gateway.store.packing import first_unpacked
 from gateway.store.rollups import SPANS_A_BLOCK
-from gateway.store.schema import last_reading, quantity_columns, transaction
+from gateway.store.schema import last_reading, transaction
 from gateway.store.sequences import save_sequences
 
 Steps = Generator[None, None, None]  # the record is not locked between two steps
@@ -30,17 +35,13 @@ RUNNING, ALERTED = "retention/running", "retention/alerted"
 FIRST_PASS, LAST_PASS = "retention/readings", "retention/history"
 
 HELD = "EXISTS (SELECT 1 FROM holds WHERE released IS NULL AND since < {end} AND until > {start})"
-NEAR_AN_ALERT = f"""EXISTS (
-    SELECT 1 FROM alerted WHERE alerted.device = readings.device
-    AND minute BETWEEN time / 60000 - {AROUND_ALERTS} AND time / 60000 + {AROUND_ALERTS})"""
 
 # A summary that two wearers share can be shown as neither's. So the readings of the minute in which a tag
 # changed hands, and the minutes of that hour, stay as long as the hours do.
-HANDED_OVER = """EXISTS (
-    SELECT 1 FROM temp.handovers WHERE handovers.device = {0}.device AND minute BETWEEN {1} AND {2})"""
-IN_A_HANDOVERS_MINUTE = HANDED_OVER.format("readings", "time / 60000", "time / 60000")
-IN_A_HANDOVERS_HOUR = HANDED_OVER.format("rollups", "block * 60", "block * 60 + 59")
-KEPT_LONGER = NEAR_AN_ALERT, IN_A_HANDOVERS_MINUTE
+IN_A_HANDOVERS_HOUR = """EXISTS (SELECT 1 FROM temp.handovers
+    WHERE handovers.device = rollups.device AND minute BETWEEN block * 60 AND block * 60 + 59)"""
+# Tables of devices' minutes, and the minutes on each side of those in which readings are kept longer.
+KEPT_LONGER = {"alerted": AROUND_ALERTS, "temp.handovers": 0}
 
 
 class Retention:
@@ -98,14 +99,14 @@ class Retention:
             readings = min(readings, read_cursor(self._database, "influxdb/readings"))
         if read_cursor(self._database, "sequences") < self._arrived_by(YOUNGEST_READINGS / 2):
             save_sequences(self._database)  # on a small site the writer seldom does
-        yield from self._delete_readings(FIRST_PASS, readings, *KEPT_LONGER)
-        yield from self._delete_readings(LAST_PASS, min(readings, history))
+        yield from self._delete_readings(FIRST_PASS, readings, KEPT_LONGER)
+        yield from self._delete_readings(LAST_PASS, min(readings, history), {})
         yield from self._delete_rollups(MINUTE, self._arrived_by(storage.minutes_days * DAY))
         yield from self._delete_rollups(HOUR, history)
 
     def make_room(self) -> Steps:
         """Oldest first, and whether or not InfluxDB has them. The caller stops once there is room."""
-        yield from self._delete_readings(FIRST_PASS, self._arrived_by(YOUNGEST_READINGS), *KEPT_LONGER)
+        yield from self._delete_readings(FIRST_PASS, self._arrived_by(YOUNGEST_READINGS), KEPT_LONGER)
         yield from self._delete_rollups(MINUTE, self._arrived_by(YOUNGEST_MINUTES))
 
     def _arrived_by(self, age: float) -> int:
@@ -125,27 +126,58 @@ class Retention:
             )
             self._knows_handovers = True
 
-    def _delete_readings(self, cursor: str, last: int, *also_kept: str) -> Steps:
-        database, quantities = self._database, self._settings.all_quantities
+    def _delete_readings(self, cursor: str, last: int, also_kept: dict[str, int]) -> Steps:
+        """A step of packs is made again from what it keeps. Only the swap locks the record."""
+        database = self._database
         # Until they are rolled up, and their numbers saved, the readings themselves are the only trace.
         last = min(last, read_cursor(database, rollups.CURSOR), read_cursor(database, "sequences"))
+        last = min(last, (first_unpacked(database) or ENDLESS) - 1)
         while read_cursor(database, cursor) < last:
             self._list_handovers()
-            with transaction(database):
-                slow = [
-                    f'"{key}" IS NOT NULL'
-                    for key in quantity_columns(database)
-                    if key in quantities and quantities[key].group == "ground"
-                ]
-                kept = " OR ".join([*slow, HELD.format(start="time", end="time + 1"), *also_kept])
+            with transaction(database, writes=False):
+                grounds = self._grounds(cursor)
                 after = read_cursor(database, cursor)
-                query = "SELECT id FROM readings WHERE id > ? ORDER BY id LIMIT 1 OFFSET ?"
-                upto = min([last, *(database.execute(query, [after, ROWS_A_STEP]).fetchone() or [])])
-                database.execute(
-                    f"DELETE FROM readings WHERE id > ? AND id <= ? AND NOT ({kept})", [after, upto]
-                )
-                write_cursor(database, cursor, upto)
+                step = packs.step_after(database, after) or (last, last)
+                upto = min(last, step[1])
+                columns = join(packs.scan(database, Where(after=step[0], last=step[1])))
+                kept = ~Where(after=after, last=upto).mask(columns.whole) | self._kept(columns, also_kept)
+            rows = None if kept.all() else packs.make(columns.take(kept), *step)
+            with transaction(database):
+                if self._grounds(cursor) == grounds:
+                    if rows is not None:
+                        database.execute("DELETE FROM packs WHERE last = ?", [step[1]])
+                        packs.add(database, rows)
+                    write_cursor(database, cursor, upto)
             yield
+
+    def _grounds(self, cursor: str) -> tuple[object, ...]:
+        """If any of this changes during a step, the step is taken again."""
+        return self._holds(), *(read_cursor(self._database, each) for each in (cursor, rollups.CORRECTIONS))
+
+    def _holds(self) -> list[tuple[int, int]]:
+        return self._database.execute("SELECT since, until FROM holds WHERE released IS NULL").fetchall()
+
+    def _kept(self, columns: Columns, also_kept: dict[str, int]) -> Mask:
+        quantities, times = self._settings.all_quantities, columns["time"]
+        kept = columns.has(key for key, quantity in quantities.items() if quantity.group == "ground")
+        for since, until in self._holds():
+            kept |= (times >= since) & (times < until)
+        if not also_kept or not len(columns):
+            return kept
+        # A device and a minute as one number, so that each pair is asked about once.
+        minutes = times // 60_000
+        first, width = int(minutes.min()), int(np.ptp(minutes)) + 1
+        pairs = columns["device"] * width + minutes - first
+        near = " OR ".join(
+            f"""EXISTS (SELECT 1 FROM {table} WHERE device = value / :width
+            AND minute BETWEEN value % :width + :first - {around} AND value % :width + :first + {around})"""
+            for table, around in also_kept.items()
+        )
+        [(found,)] = self._database.execute(
+            f"SELECT json_group_array(value) FROM json_each(:pairs) WHERE {near}",
+            {"pairs": str(np.unique(pairs).tolist()), "first": first, "width": width},
+        )
+        return kept | np.isin(pairs, from_json(found))
 
     def _delete_rollups(self, span: int, last: int) -> Steps:
         database, length = self._database, span * SPANS_A_BLOCK * 1000

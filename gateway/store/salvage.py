@@ -16,7 +16,7 @@ from pydantic_core import from_json
 
 from gateway.model.errors import InputError
 from gateway.model.events import AlertEvent
-from gateway.store import index, rollups
+from gateway.store import rollups
 from gateway.store.cursors import COLLECTION, read_cursor, write_cursor
 from gateway.store.files import draft_in, explained, replace_record
 from gateway.store.schema import (
@@ -142,8 +142,8 @@ def _carry_numbers_on(old: sqlite3.Connection, new: sqlite3.Connection) -> None:
         highest = max(highest, last_reading(old))
         save_ranges(new, load_sequences(old)[0])
     highest += NUMBERS_SKIPPED
-    new.execute("INSERT INTO sqlite_sequence VALUES ('readings', ?)", [highest])
-    for name in (LAST_ENTRY, "sequences", index.CURSOR, rollups.CURSOR):
+    new.execute("INSERT INTO sqlite_sequence VALUES ('batches', ?)", [highest])
+    for name in (LAST_ENTRY, "sequences", rollups.CURSOR):
         write_cursor(new, name, highest)
     if not read_cursor(new, "alerts"):  # or every alert of the past would be published again
         write_cursor(new, "alerts", last_entry)

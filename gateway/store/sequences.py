@@ -9,8 +9,10 @@ from gateway.model.readings import Reading
 from gateway.model.runs import Run
 from gateway.model.sequences import Sequences
 from gateway.store.cursors import read_cursor, write_cursor
-from gateway.store.schema import last_reading, quantity_columns, transaction
+from gateway.store.readings import as_readings, following
+from gateway.store.schema import last_reading, stored_quantities, transaction
 
+READINGS_A_PAGE = 8192
 RUNS = "runs"
 BARE_RANGES = "sequences"  # a collection that older records have. A device's runs replace its entry there
 
@@ -33,16 +35,14 @@ def load_sequences(database: sqlite3.Connection) -> tuple[Sequences, int]:
         sequences.boots[device] = {boot: Run(ranges) for boot, ranges in ranges_in(body).items()}
     for device, body in database.execute(in_collection, [RUNS]):
         sequences.boots[device] = runs_in(body)
-    covered, keys = read_cursor(database, "sequences"), quantity_columns(database)
-    columns = "".join(f', readings."{key}"' for key in keys)
-    for device, time, boot, seq, *cells in database.execute(
-        f"""SELECT devices.name, time / 1000.0, boot, seq{columns}
-        FROM readings JOIN devices ON devices.id = device
-        WHERE readings.id > ? AND boot IS NOT NULL AND seq IS NOT NULL ORDER BY readings.id""",
-        [covered],
-    ):
-        values = {key: cell for key, cell in zip(keys, cells, strict=True) if cell is not None}
-        sequences.restore(Reading(device, time, time, values, boot, seq), boot, seq)
+    after = covered = read_cursor(database, "sequences")
+    quantities = set(stored_quantities(database))
+    while page := as_readings(database, following(database, after, READINGS_A_PAGE)):
+        for _, time, device, fields in page:
+            if (boot := fields.get("boot")) is not None and (seq := fields.get("seq")) is not None:
+                values = {key: float(value) for key, value in fields.items() if key in quantities}
+                sequences.restore(Reading(device, time, time, values, boot, seq), boot, seq)
+        after = page[-1].id
     return sequences, covered
 
 

@@ -7,15 +7,16 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, groupby
-from math import ceil, inf
+from math import ceil, floor, inf, isnan
 from pathlib import Path
 from typing import NamedTuple
 
 from gateway.model.errors import InputError
 from gateway.model.times import HOUR, MINUTE
-from gateway.store import index
+from gateway.store.columns import Where
 from gateway.store.cursors import read_cursor
 from gateway.store.reader import Reader
+from gateway.store.readings import device_id, scan
 from gateway.store.retention import AROUND_ALERTS
 from gateway.store.rollups import CURSOR, PARTS, SPANS_A_BLOCK, measured_keys, rolled_keys
 from gateway.store.schema import transaction
@@ -95,7 +96,7 @@ class _Period:
         self._start, self._end = round(start, 3), round(end, 3)
         self._keys = [key for key in measured_keys(database) if key in keys]  # so only ours reach the SQL
         self._rolled_keys = [key for key in rolled_keys(database) if key in self._keys]
-        [self._device] = database.execute("SELECT max(id) FROM devices WHERE name = ?", [device]).fetchone()
+        self._device, self._rolled = device_id(database, device), read_cursor(database, CURSOR)
 
     def finest(self, span: int) -> tuple[int, list[Sum]]:
         """Sums of that span, or of a longer one where retention has taken part of them."""
@@ -139,32 +140,22 @@ class _Period:
         """`start` and `end` are multiples of the span."""
         if span:
             return self._rollups(span, start, end) + _between(self._unrolled, start, end)
-        minutes = range(int(start // MINUTE), ceil(end / MINUTE))
-        indexed = self._readings(f"id IN ({index.in_minutes(minutes, '?')})", self._device)
-        return _between(indexed + self._unindexed, start, end)
-
-    @cached_property
-    def _unindexed(self) -> list[Sum]:
-        return self._readings("id > ?", index.indexed(self._database))
+        where = Where(self._device, floor(start * 1000), ceil(end * 1000), last=self._rolled)
+        return _between(self._readings(where) + self._unrolled, start, end)
 
     @cached_property
     def _unrolled(self) -> list[Sum]:
-        return self._readings("id > ?", read_cursor(self._database, CURSOR))
-
-    def _readings(self, condition: str, parameter: object) -> list[Sum]:
         """In the hours that the period touches."""
-        columns = "".join(f', "{key}"' for key in self._keys)
-        start, end = self._start // HOUR * HOUR, ceil(self._end / HOUR) * HOUR
-        rows = self._database.execute(
-            f"""SELECT time / 1000.0 {columns} FROM readings WHERE {condition}
-            AND device = ? AND time >= ? AND time < ?""",
-            [parameter, self._device, start * 1000, end * 1000],
-        ).fetchall()
+        start, end = int(self._start // HOUR * HOUR), ceil(self._end / HOUR) * HOUR
+        return self._readings(Where(self._device, start * 1000, end * 1000, after=self._rolled))
+
+    def _readings(self, where: Where) -> list[Sum]:
         return [
             Sum(key, time, time, 1, value, value, value)
-            for time, *values in rows
-            for key, value in zip(self._keys, values, strict=True)
-            if value is not None
+            for part in scan(self._database, where)
+            for key in self._keys
+            for time, value in zip((part["time"] / 1000).tolist(), part[key].tolist(), strict=True)
+            if not isnan(value)
         ]
 
     def _rollups(self, span: int, start: float, end: float) -> list[Sum]:

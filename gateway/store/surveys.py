@@ -1,15 +1,18 @@
 """What the record holds of a monitored point. Retention never deletes it."""
 
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pydantic_core import to_json
+import numpy as np
 
 from gateway.model.quantities import MONITORED
-from gateway.store import index
-from gateway.store.schema import quantity_columns
+from gateway.store import batches, old_rows, packs
+from gateway.store.columns import Columns, Integers, Where, join
+from gateway.store.cursors import read_cursor
+from gateway.store.readings import device_id
+from gateway.store.rollups import CORRECTIONS
+from gateway.store.schema import has_table, transaction
 
 
 class StoredValue(NamedTuple):
@@ -20,16 +23,13 @@ class StoredValue(NamedTuple):
 
 
 class StoredValues:
-    """Of any number of points. The readings that are not indexed yet are looked through only once."""
+    """Of any number of points. The newest batches, and each pack, are decoded only once."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self._quantities = MONITORED.keys() & quantity_columns(database)
-        self._recent: defaultdict[int, list[int]] = defaultdict(list)  # ids, by device
-        has_one = " OR ".join(f'"{key}" IS NOT NULL' for key in self._quantities) or "false"
-        query = f"SELECT device, id FROM readings WHERE id > ? AND ({has_one})"
-        for device, reading in database.execute(query, [index.indexed(database)]):
-            self._recent[device].append(reading)
+        self._version: list[int | None] = []
+        self.recent = join([])
+        self.packs: dict[int, Columns] = {}  # by number
 
     def at(self, point: str, quantity: str, times: Iterable[float]) -> list[StoredValue]:
         """Those of these Unix seconds, in order of arrival."""
@@ -39,15 +39,35 @@ class StoredValues:
 
     def within(self, point: str, quantity: str, minutes: Iterable[int]) -> list[StoredValue]:
         """Those of these minutes since 1970, in order of arrival."""
-        device = self._database.execute("SELECT id FROM devices WHERE name = ?", [point]).fetchone()
-        if not device or quantity not in self._quantities:
+        database, wanted = self._database, np.array(sorted(minutes), np.int64)
+        if not len(wanted) or quantity not in MONITORED:
             return []
-        rows = self._database.execute(
-            f"""WITH wanted AS (SELECT value FROM json_each(?1))
-            SELECT id, time, "{quantity}", area FROM readings WHERE id IN (
-                SELECT reading FROM reading_index WHERE minute IN wanted AND device = ?2
-                UNION ALL SELECT value FROM json_each(?3)
-            ) AND time / 60000 IN wanted AND "{quantity}" IS NOT NULL ORDER BY id""",
-            [to_json(list(minutes)).decode(), *device, to_json(self._recent[device[0]]).decode()],
+        with transaction(database, writes=False):
+            where = Where(device_id(database, point), int(wanted[0]) * 60_000, int(wanted[-1] + 1) * 60_000)
+            parts = [*old_rows.scan(database, where)]
+            if has_table(database, "packs"):
+                self._refresh()
+                parts += map(where.pick, [self.recent, *self._packed(where, wanted)])
+        found = join(parts).in_order()
+        found = found.take(found.has([quantity]) & np.isin(found["time"] // 60_000, wanted))
+        cells = (found[key].tolist() for key in ("id", "time", quantity))
+        return list(map(StoredValue, *cells, found.areas))
+
+    def _refresh(self) -> None:
+        """Batches that have been packed since would be found twice, and a pack may have been corrected."""
+        [(*version,)] = self._database.execute(
+            "SELECT (SELECT min(last) FROM batches), (SELECT max(id) FROM packs)"
         )
-        return [StoredValue(*row) for row in rows]
+        version += [read_cursor(self._database, CORRECTIONS)]
+        if version != self._version:
+            self._version, self.packs = version, {}
+            self.recent = join(
+                part.take(part.has(MONITORED)) for part in batches.scan(self._database, Where())
+            )
+
+    def _packed(self, where: Where, minutes: Integers) -> Iterator[Columns]:
+        for number, earliest, latest in packs.surveyed(self._database, where):
+            if minutes.searchsorted(earliest // 60_000) < minutes.searchsorted(latest // 60_000, "right"):
+                if number not in self.packs:
+                    self.packs[number] = packs.load(self._database, number)
+                yield self.packs[number]

@@ -14,7 +14,7 @@ from gateway.model.readings import Reading
 from gateway.store.schema import FILE_NAME
 from gateway.store.writer import Writer
 from tests.live import output_of, tunnelguard, wait_until
-from tests.records import let_pass, query, spoil
+from tests.records import let_pass, query, spoil, stored_fields
 
 
 def ask(gateway, *command):
@@ -49,7 +49,7 @@ def test_a_backup_made_while_running_is_restored(gateway, tmp_path):
     assert [row["seq"] for row in gateway.export("readings", device="air-1")] == [
         *range(copy["readings"] - 1)
     ]
-    assert query(gateway.data / aside, "SELECT count(*) FROM readings") == [(3001,)]
+    assert len(stored_fields(gateway.data / aside)) == 3001
     gateway.start()
     assert_watching_as_before(gateway, sos)
 
@@ -58,7 +58,7 @@ def test_damage_found_at_a_start_is_set_aside(new_gateway, mosquitto):
     gateway = new_gateway(broker=mosquitto)
     sos = raise_an_sos(gateway)
     gateway.stop()
-    spoil(gateway.data, "readings")
+    spoil(gateway.data, "batches")
 
     gateway.start()
 

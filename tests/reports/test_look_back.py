@@ -90,7 +90,7 @@ def test_what_was_silent_shows_its_age_also_as_minutes_and_hours(rig):
     let_pass(rig.folder, 0)
     for span, thin in (
         (0, "SELECT 1"),
-        (60, "DELETE FROM readings"),
+        (60, "DELETE FROM packs"),
         (3600, "DELETE FROM rollups WHERE span = 60"),
     ):
         query(rig.folder, thin)

@@ -6,6 +6,7 @@
 import sys
 from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -18,6 +19,7 @@ from gateway.model.changes import Changes
 from gateway.model.steps import at_once
 from gateway.reports.look_back.moment import look_back
 from gateway.store import checkpoints, in_force, writer
+from gateway.store.maintenance import catch_up
 from gateway.store.reader import Reader
 from tests.monitor.rig import DAY, MINUTE, START, Rig, models
 from tests.records import let_pass, query
@@ -66,10 +68,12 @@ class RecordedWorld(World):
                 if step in chosen and self._down_until is None:
                     self.moments.append(self._note())
             self.rig.take(self.rig.monitor.save_everything())
-        # Half of the readings are then found through the index, and half without.
-        half = patch.object(writer, "CHECKPOINT_EVERY", len(self.changes.readings) // 2)
-        with half, closing(writer.Writer(self.folder)) as record:
-            record.commit(self.changes)
+        # Half of the readings are then packed, and half are not.
+        readings, half = self.changes.readings, len(self.changes.readings) // 2
+        with closing(writer.Writer(self.folder)) as record:
+            record.commit(Changes(readings[:half]))
+            catch_up(self.folder)
+            record.commit(replace(self.changes, readings=readings[half:]))
         for time, settings in self.settings.items():
             in_force.record(self.folder, time, settings, models())
 
@@ -139,7 +143,7 @@ class RecordedWorld(World):
             let_pass(self.folder, 0, areas=self._settings["areas"])
         yield "whole"
         let_pass(self.folder, 8)
-        query(self.folder, "DELETE FROM readings")  # also those that are kept around alerts
+        query(self.folder, "DELETE FROM packs")  # also those that are kept around alerts
         self.is_thinned = True
         yield "minutes"
 

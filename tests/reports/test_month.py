@@ -20,7 +20,7 @@ from gateway.reports.shift import shift_report
 from gateway.store.reader import Reader
 from tests.monitor.rig import HOUR, MINUTE, START, well
 from tests.recorded import RecordedRig
-from tests.records import let_pass, query
+from tests.records import let_pass, stored_fields
 
 PERIOD = Period(START, START + 16 * HOUR)
 NORTH = {"area": "North", "position": 400}
@@ -99,7 +99,7 @@ def test_the_8_hour_figure_is_of_the_worst_shift_and_gaps_are_listed(rig):
 def test_it_is_the_same_once_the_record_is_thinned(rig, tmp_path, days, lacks):
     folder = shutil.copytree(rig.folder, tmp_path / "old")
     let_pass(folder, days)
-    assert query(folder, "SELECT count(*) FROM readings") < query(rig.folder, "SELECT count(*) FROM readings")
+    assert len(stored_fields(folder)) < len(stored_fields(rig.folder))
     fresh, thinned = report_of(rig), report_of(rig, folder=folder)
     assert (thinned.companies, thinned.alarms) == (fresh.companies, fresh.alarms)
     assert doses(thinned) == approx(doses(fresh))

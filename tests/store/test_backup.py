@@ -13,7 +13,7 @@ from gateway.model.readings import Reading
 from gateway.store.schema import FILE_NAME
 from gateway.store.writer import Writer
 from tests.live import output_of
-from tests.records import query, spoil
+from tests.records import query, spoil, stored_fields
 
 
 @pytest.fixture
@@ -25,10 +25,7 @@ def data(tmp_path):
     return folder
 
 
-def test_a_backup_is_private_and_has_no_trace_of_deleted_readings(data, tmp_path):
-    with closing(Writer(data)) as writer:
-        writer.commit(Changes([Reading("w1", 0, 0, {}, area="Deleted")] * 2000))
-    query(data, "DELETE FROM readings WHERE area = 'Deleted'")
+def test_a_backup_is_private_and_packed(data, tmp_path):
     file = tmp_path / "备份 #1?.sqlite"
 
     copy = json.loads(output_of("backup", file, "--data", data, "--json"))
@@ -36,8 +33,8 @@ def test_a_backup_is_private_and_has_no_trace_of_deleted_readings(data, tmp_path
 
     assert (copy["readings"], copy["last_reading"]) == (1, "2027-01-15T08:00:00.000Z")
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    assert b"Deleted" not in file.read_bytes()
-    assert query(tmp_path / "new", "SELECT area FROM readings") == [("Kept",)]
+    assert query(tmp_path / "new", "SELECT * FROM batches") == []
+    assert stored_fields(tmp_path / "new", "area") == [("Kept",)]
 
 
 def test_a_backup_overwrites_nothing_and_leaves_nothing_when_it_fails(data, tmp_path):
@@ -50,7 +47,7 @@ def test_a_backup_overwrites_nothing_and_leaves_nothing_when_it_fails(data, tmp_
     ]:
         with pytest.raises(InputError, match=cause):
             output_of("backup", file, "--data", data, *options)
-    spoil(data, "readings")
+    spoil(data, "batches")
     with pytest.raises(InputError, match=f"{FILE_NAME}.* damaged"):
         output_of("backup", tmp_path / "copy", "--data", data)
 
@@ -74,7 +71,7 @@ def test_a_bad_backup_replaces_nothing(data, tmp_path, change, cause):
     with pytest.raises(InputError, match=cause):
         output_of("backup", "--restore", file, "--data", data)
 
-    assert query(data, "SELECT area FROM readings") == [("Kept",)]
+    assert stored_fields(data, "area") == [("Kept",)]
     assert not any(path.is_dir() for path in data.iterdir())
 
 

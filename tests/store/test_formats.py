@@ -45,8 +45,10 @@ def test_a_stored_record_opens_with_nothing_lost(tmp_path, number):
         monitor = Monitor(SETTINGS, load_models(SETTINGS), Tick(START + 60, START + 60, 0), memory)
         assert SavedDict("notified", Progress, shelves["notified"])["Ana"].cursor == 3
         saved = monitor.save_everything().documents
-        pulse = [Reading("w1", START + 70, START, {"heart_rate": 99.0}, 7, seq) for seq in (6, 7)]
-        changes = monitor.process([*pulse, Tick(START + 70, START + 70, 0)])
+        last = {"heart_rate": 86.0, "body_temp": 34.0, "motion": 0.05, "position": 312.5, "sos": False}
+        repeat = Reading("w1", START + 60, START + 60, last, 7, 6)
+        pulse = Reading("w1", START + 70, START, {"heart_rate": 99.0}, 7, 7)
+        changes = monitor.process([repeat, pulse, Tick(START + 70, START + 70, 0)])
         writer.commit(changes)
         assert writer.stored_ranges("w1", 7) == [[0, 7]]
     let_pass(tmp_path, 40)
@@ -78,18 +80,20 @@ def test_a_stored_record_is_backed_up_and_restored(tmp_path):
     back_up(tmp_path, copy, 0, lambda steps, _: steps)
     restore(restored, copy, lambda steps, _: steps)
 
-    assert query(tmp_path, "PRAGMA user_version") == query(restored, "PRAGMA user_version") == [(2,)]
+    assert query(tmp_path, "PRAGMA user_version") == [(2,)]
+    assert query(restored, "SELECT sum(readings) FROM packs") == [(15,)]
     assert series(restored, "w1", ["heart_rate"], START, START + 600)["heart_rate"].max[-1] == 86
     with closing(Reader(restored)) as reader:
         assert [row.fields["seq"] for row in reader.readings(Selection("w1", START))] == list(range(7))
 
 
-def test_a_new_record_is_laid_out_as_the_stored_one(tmp_path):
+@pytest.mark.parametrize("number", range(2, FORMAT + 1))
+def test_a_new_record_is_laid_out_as_a_stored_one_becomes(tmp_path, number):
     """So that a change of layout comes with a migration."""
     old, new = tmp_path / "old", tmp_path / "new"
     old.mkdir()
     new.mkdir()
-    unpack(FOLDER / "2.sql", old)
+    unpack(FOLDER / f"{number}.sql", old)
     layouts = []
     for folder in (old, new):
         Writer(folder).close()

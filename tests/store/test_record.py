@@ -102,7 +102,7 @@ async def test_a_failing_disk_holds_only_the_newest_and_confirms_only_what_it_st
     confirmed, acknowledged, troubles = [], [], asyncio.Queue()
     recording = recorder.Recorder(record, confirmed.append, troubles.put_nowait, pytest.fail)
     running = asyncio.create_task(recording.run())
-    execute(tmp_path, "CREATE TRIGGER full BEFORE INSERT ON readings BEGIN SELECT raise(FAIL, 'full'); END")
+    execute(tmp_path, "CREATE TRIGGER full BEFORE INSERT ON batches BEGIN SELECT raise(FAIL, 'full'); END")
     for seq in range(10):
         recording.add(batch(seq))
         recording.commit(lambda seq=seq: acknowledged.append(seq))

@@ -12,7 +12,7 @@ from gateway.model.quantities import QUANTITIES
 from gateway.store import writer
 from gateway.store.salvage import set_aside
 from gateway.store.writer import Writer
-from tests.records import query
+from tests.records import stored_fields
 
 START = 1_798_877_703.0
 decode = ReadingDecoder(QUANTITIES).decode
@@ -57,7 +57,7 @@ class Gateway:
 
     @property
     def stored(self):
-        return [seq for (seq,) in query(self.folder, "SELECT seq FROM readings ORDER BY id")]
+        return [seq for (seq,) in stored_fields(self.folder, "seq")]
 
     @property
     def confirmed(self):
@@ -176,7 +176,7 @@ def test_no_mix_of_restarts_and_redeliveries_loses_a_reading(tmp_path, clock):
                 if random.random() < 0.1:
                     gateway.take(*sent[-random.randint(1, 30) :], live=False)
 
-    assert {co for (co,) in query(tmp_path, "SELECT co FROM readings")} == {fields["co"] for fields in sent}
+    assert {co for (co,) in stored_fields(tmp_path, "co")} == {fields["co"] for fields in sent}
 
 
 def test_a_salvaged_record_still_tells_a_repeat_from_a_restart(gateway):

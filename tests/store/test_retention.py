@@ -1,5 +1,6 @@
 import json
 from contextlib import closing
+from random import Random
 
 import pytest
 from pydantic import ValidationError
@@ -7,7 +8,7 @@ from pydantic import ValidationError
 from gateway.config.settings import Settings
 from gateway.model.changes import Changes, Entry
 from gateway.model.readings import Reading
-from gateway.store import retention
+from gateway.store import packs, retention
 from gateway.store.holds import add_hold, is_thinned, release_hold
 from gateway.store.maintenance import Maintenance
 from gateway.store.reader import Reader, Selection
@@ -24,6 +25,7 @@ NO_ROOM = {"free_gb": 1e9}
 @pytest.fixture(autouse=True)
 def small_steps(monkeypatch):
     monkeypatch.setattr(retention, "ROWS_A_STEP", 50)
+    monkeypatch.setattr(packs, "READINGS_A_STEP", 50)
 
 
 def minutes(numbers, device="w1", **values):
@@ -60,6 +62,13 @@ def test_readings_give_way_to_minutes_and_minutes_to_hours(tmp_path):
 
     assert seen == [[0, 60], [60, 60], [3600, 3600], [None, None]]
     assert query(tmp_path, "SELECT * FROM rollups") == query(tmp_path, "SELECT * FROM blocks") == []
+
+
+@pytest.mark.parametrize(
+    ("storage", "days"), [({}, 30), ({"minutes_days": 10}, 10), ({"minutes_days": 90}, 30)]
+)
+def test_readings_are_kept_for_30_days_unless_their_minutes_go_sooner(storage, days):
+    assert Settings(storage=storage).storage.readings_days == days
 
 
 def test_age_runs_from_arrival_whatever_the_clocks_say(tmp_path):
@@ -136,11 +145,14 @@ def test_a_full_disk_spares_the_last_hour_holds_and_alerts(tmp_path):
 
 
 def test_deleting_early_stops_once_there_is_room(tmp_path, monkeypatch):
-    store(tmp_path, minutes(range(3000)))
+    noise = Random(0)
+    with closing(Writer(tmp_path)) as writer:
+        for first in range(0, 3000, 100):
+            writer.commit(Changes([minutes([n], co=noise.random())[0] for n in range(first, first + 100)]))
     let_pass(tmp_path, 1)
     monkeypatch.setattr("shutil.disk_usage", lambda _: type("Usage", (), {"free": 0}))
 
-    maintenance = let_pass(tmp_path, 0, storage={"free_gb": 40e-6})
+    maintenance = let_pass(tmp_path, 0, storage={"free_gb": 4e-6})
 
     left = kept(tmp_path)
     assert 0 < left[0] < 2000

@@ -20,7 +20,7 @@ from gateway.store.salvage import damaged_records, despite_damage
 from gateway.store.schema import FILE_NAME
 from gateway.store.writer import Writer
 from tests.formats import SETTINGS, START, make_record
-from tests.records import query, spoil
+from tests.records import query, spoil, stored_fields
 
 MODELS = load_models(SETTINGS)
 NOWHERE = Address.of_broker("mqtt://127.0.0.1:9")  # these gateways are made, and never run
@@ -50,7 +50,7 @@ def assert_watching(monitor):
 def test_a_spoilt_document_costs_only_itself(record, body):
     folder = record.parent
     [(entries,)] = query(folder, "SELECT count(*) FROM journal")
-    readings = query(folder, "SELECT count(*) FROM readings")
+    readings = stored_fields(folder, "id")
     query(
         folder,
         "UPDATE documents SET body = ? WHERE shelf IN ('faces', 'notified', 'runs', 'sequences')",
@@ -63,7 +63,7 @@ def test_a_spoilt_document_costs_only_itself(record, body):
     assert {person.name for person in monitor.muster().people} == {"李伟", "Bo", "Eva"}
     assert query(folder, "SELECT count(*) FROM journal") == [(entries,)]
     assert query(folder, "SELECT reason FROM holds") == [("A drill",)]
-    assert query(damaged_records(folder)[0], "SELECT count(*) FROM readings") == readings
+    assert stored_fields(damaged_records(folder)[0], "id") == readings
 
 
 def test_no_number_that_an_output_has_passed_is_given_again(record):
@@ -75,7 +75,7 @@ def test_no_number_that_an_output_has_passed_is_given_again(record):
         values = {"heart_rate": 86.0, "body_temp": 34.0, "motion": 0.05, "position": 312.5, "sos": False}
         writer.commit(Changes([Reading("w1", START, START, values, 7, seq) for seq in (6, 7)]))
     assert writer.stored_ranges("w1", 7) == [[0, 7]]
-    assert query(record.parent, "SELECT seq, id > 15 FROM readings") == [(7, True)]
+    assert [(seq, number > 15) for seq, number in stored_fields(record.parent, "seq", "id")] == [(7, True)]
 
 
 def test_watching_starts_whichever_page_is_lost_or_wherever_the_file_is_cut(record):

@@ -16,6 +16,7 @@ from gateway.store.reader import Reader
 from gateway.store.tag_history import spans_of_tags
 from gateway.store.writer import Writer
 from gateway.web import charts
+from tests.records import query, stored_fields
 
 START, DAYS = 1_800_000_000, 4
 SETTINGS = Settings.model_validate({"storage": {"readings_days": 1, "minutes_days": 3, "history_days": 9}})
@@ -108,9 +109,11 @@ def test_what_is_kept_of_a_handover_goes_with_the_rest_of_the_history(tmp_path):
 
     def kept_after(days):
         age(tmp_path, days)
-        tables = ("readings", f"rollups WHERE span = {MINUTE}", f"rollups WHERE span = {HOUR}")
-        with closing(Reader(tmp_path)) as reader:
-            return [reader.database.execute(f"SELECT count(*) FROM {each}").fetchone()[0] for each in tables]
+        tables = (f"rollups WHERE span = {MINUTE}", f"rollups WHERE span = {HOUR}")
+        return [
+            len(stored_fields(tmp_path)),
+            *(len(query(tmp_path, f"SELECT 1 FROM {each}")) for each in tables),
+        ]
 
     assert [kept_after(4), kept_after(6)] == [[6, 60, 3], [0, 0, 0]]
 

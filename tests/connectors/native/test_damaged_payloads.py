@@ -11,7 +11,7 @@ from gateway.connectors.native.payloads import OverLimit, PayloadError, ReadingD
 from gateway.model.changes import Changes
 from gateway.model.quantities import QUANTITIES
 from gateway.store.writer import Writer
-from tests.records import query
+from tests.records import stored_fields
 
 NOW = 1_798_877_703.0
 DECODER = ReadingDecoder(QUANTITIES)
@@ -124,7 +124,7 @@ def test_a_cut_reading_is_not_confirmed_and_its_resend_is_stored(tmp_path):
         assert writer.stored_ranges("w1", 7) == [[0, 0]]
         writer.commit(Changes(decode(payload)))
 
-    assert query(tmp_path, "SELECT seq, o2 FROM readings ORDER BY id") == [(0, None), (None, None), (1, 20.9)]
+    assert stored_fields(tmp_path, "seq", "o2") == [(0, None), (None, None), (1, 20.9)]
 
 
 @pytest.mark.parametrize("payload", [b'{"co":ovf,"log":' + b"[" * 300, b'{"co":1,' + b'"co":1,' * 20_001])
