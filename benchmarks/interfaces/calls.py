@@ -18,14 +18,22 @@ from benchmarks.interfaces.cost import BATCH, INSTANT, PROMPT, Cost, compare
 from benchmarks.interfaces.site import running_site
 from benchmarks.report import Table, timed
 from detector import qpso
+from detector.anomaly import tables
 from detector.cost import training as cost_training
 from detector.lssvm import LSSVM
 from detector.network import analysis, learning
+from detector.network.diagnosis import diagnose
 from detector.network.records import sample
+from detector.network.rules import mine
 from detector.one_class_training import OneClassDetector
 from detector.risk import training as risk_training
 from detector.risk.prediction import predict
+from detector.settlement.acceleration import acceleration_of
+from detector.settlement.backtest import backtest
 from detector.settlement.forecast import forecast_settlement
+from detector.settlement.hc_lssvm import HCLSSVM
+from detector.settlement.outlook import outlook_of
+from detector.settlement.series import Series
 from gateway.config.models import load_models
 from gateway.config.settings import Settings
 from gateway.service.replay import replay
@@ -80,9 +88,14 @@ def _detector_calls(scale: int) -> list[Call]:
     records = sample(models.network, inputs.RECORDS * scale)
     days = np.arange(100.0 * scale)
     settled = 40 * (1 - np.exp(-3 * days / len(days))) + random.normal(0, 0.3, len(days))
+    series = Series(days, settled)
+    table = tables.Rows(
+        models.vitals.features, normal, np.zeros(len(normal), bool), np.arange(len(normal)) % 10
+    )
     return [
         ("OneClassModel.score", INSTANT, lambda: models.vitals.score(rows)),
         ("OneClassDetector.fit", BATCH, lambda: OneClassDetector().fit(normal)),
+        ("anomaly.tables.fit", BATCH, lambda: tables.fit(table, data="synthetic")),
         ("LSSVM.fit", PROMPT, lambda: LSSVM().fit(few, few.sum(axis=1))),
         ("qpso.minimise", PROMPT, lambda: qpso.minimise(lambda x: float(x @ x), [(-5, 5)] * 2 * scale)),
         ("risk.training.fit", BATCH, lambda: risk_training.fit(cases)),
@@ -91,5 +104,11 @@ def _detector_calls(scale: int) -> list[Call]:
         ("CostModel.predict", INSTANT, lambda: cost_model.predict(projects)),
         ("network.analysis.forecast", PROMPT, lambda: analysis.forecast(models.network, [{}] * 20 * scale)),
         ("network.learning.learn", PROMPT, lambda: learning.learn(models.network, records)),
+        ("network.diagnosis.diagnose", PROMPT, lambda: diagnose(models.network, {}, 20 * scale)),
+        ("network.rules.mine", BATCH, lambda: mine(records)),
         ("forecast_settlement", PROMPT, lambda: forecast_settlement(days, settled, 7)),
+        ("outlook_of", PROMPT, lambda: outlook_of(series, 7, behind=[series] * 3)),
+        ("acceleration_of", INSTANT, lambda: acceleration_of(days, settled)),
+        ("settlement.backtest", BATCH, lambda: backtest(series, 7)),
+        ("HCLSSVM.fit", PROMPT, lambda: HCLSSVM().fit(few, few.sum(axis=1))),
     ]

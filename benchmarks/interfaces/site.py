@@ -34,11 +34,11 @@ class Site:
 
 
 @contextmanager
-def running_site(folder: Path, scale: int) -> Iterator[Site]:
+def running_site(folder: Path, scale: int, config: str = "") -> Iterator[Site]:
     """Commands that run in `folder` find it without `--data`."""
     workers, began = WORKERS * scale, time.time() - SHIFT
     with fresh_broker() as (_, broker):
-        gateway = LiveGateway(folder, broker=broker)
+        gateway = LiveGateway(folder, config, broker=broker)
         (folder / DEFAULT_DATA).symlink_to(gateway.data)
         tokens = {role: add_account(gateway, role, role) for role in ("admin", "medic")}
         for number in range(ACCOUNTS * scale):
