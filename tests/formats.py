@@ -9,8 +9,11 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from pydantic_core import to_json
+
 from gateway.config.models import load_models
 from gateway.config.settings import Settings
+from gateway.connectors.native.updates import decode_update
 from gateway.connectors.notifications import NotificationsConnector
 from gateway.connectors.notifications.outbox import Progress
 from gateway.model.changes import Changes
@@ -74,6 +77,8 @@ def _live_a_minute(monitor: Monitor, writer: Writer) -> None:
     act(60, do="roster", people=[driller | {"tag": None}, {"id": "9", "name": "Eva", "tag": "w1"}])
     writer.commit(monitor.process([Reading("air-1", time, time, {"air_temp": 85.0}, 9, 7)]))
     writer.commit(monitor.process([Reading("fan-1", time, time, {"fan": False}, area="Pit")]))
+    running = to_json({"running": {"code": "0" * 16, "settings": "1" * 16}, "challenge": "c" * 16})
+    writer.commit(monitor.process([decode_update("air-1", running, time)]))
     act(60, do="air_test", position=300, instrument="GX-1", tester="Bo", gas={"co": 2}, force=True)
     act(60, do="move_device", device="air-1", position=320)
     act(60, do="calibrate", device="air-1", minutes=10, force=True)
