@@ -31,7 +31,7 @@ from detector.risk.prediction import predict
 from detector.settlement.acceleration import acceleration_of
 from detector.settlement.backtest import backtest
 from detector.settlement.forecast import forecast_settlement
-from detector.settlement.hc_lssvm import HCLSSVM
+from detector.settlement.hc_lssvm import HCLSSVM, lagged
 from detector.settlement.outlook import outlook_of
 from detector.settlement.series import Series
 from gateway.config.models import load_models
@@ -109,6 +109,6 @@ def _detector_calls(scale: int) -> list[Call]:
         ("forecast_settlement", PROMPT, lambda: forecast_settlement(days, settled, 7)),
         ("outlook_of", PROMPT, lambda: outlook_of(series, 7, behind=[series] * 3)),
         ("acceleration_of", INSTANT, lambda: acceleration_of(days, settled)),
-        ("settlement.backtest", BATCH, lambda: backtest(series, 7)),
-        ("HCLSSVM.fit", PROMPT, lambda: HCLSSVM().fit(few, few.sum(axis=1))),
+        ("settlement.backtest", BATCH, lambda: list(backtest(series, 7))),
+        ("HCLSSVM.fit", PROMPT, lambda: HCLSSVM().fit(*lagged(settled[: 10 * scale]))),
     ]
