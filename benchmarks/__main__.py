@@ -12,6 +12,7 @@ BENCHMARKS = {
     "alarms": "false alarms and catches on real recordings",
     "analyses": "the engineer's analyses on public data, beside their baselines",
     "control_room": "an SOS to ten open pages, a 12-hour chart, and what the pages cost",
+    "disk": "bytes a reading beside InfluxDB's, and a shift from a cold disk, beside the released version's",
     "firmware": "pulse and falls on real and synthetic signals, and heap in use on the simulated board",
     "gateway.peer": "processor time and memory beside Node-RED's, steady and in a flood",
     "gateway.arrays": "readings a second in arrays of 100, beside the released version's",
@@ -65,10 +66,9 @@ def _parse_options() -> argparse.Namespace:
     parser.add_argument("--json", action="store_true", help="print each table as a line of JSON")
     parser.add_argument("--stored", type=count, default=1_000_000, help="store: readings (%(default)s)")
     parser.add_argument("--devices", type=count, default=500, help="timings: wearables (%(default)s)")
+    parser.add_argument("--crew", type=count, default=100, help="disk: wearers in the shift (%(default)s)")
     parser.add_argument("--rounds", type=count, default=3, help="timings: runs to a median (%(default)s)")
-    parser.add_argument(
-        "--builds", nargs="+", choices=BUILDS, default=BUILDS, help="peer, arrays, replay: contenders (all)"
-    )
+    parser.add_argument("--builds", nargs="+", choices=BUILDS, default=BUILDS, help="the contenders (all)")
     options = parser.parse_args()
     for name in options.names:
         if not _called(name):

@@ -14,11 +14,12 @@ TOPICS = Topics("main")
 ROUND = 0.1  # s
 RESEND_AFTER = 12.0  # s; more than twice the pause between confirmations
 MOST_A_MESSAGE = 100
+UNCONFIRMED = 30  # the first readings of each tag, which a released gateway may have stored already
 
 
-def pulse_of(seq: int) -> int:
-    """Lets the audit check a value without remembering it."""
-    return 70 + seq % 17
+def values_of(seq: int) -> dict[str, int]:
+    """Lets the audit check them without remembering them."""
+    return {"heart_rate": 70 + seq % 17, "position": 300}
 
 
 @dataclass
@@ -30,8 +31,8 @@ class Tag:
     held: dict[int, float] = field(default_factory=dict)  # seq to when it was measured
     sent: dict[int, float] = field(default_factory=dict)
 
-    def measure(self) -> None:
-        self.held[self.made] = time.monotonic()
+    def measure(self, ago: float = 0) -> None:
+        self.held[self.made] = time.monotonic() - ago
         self.made += 1
 
     def send_due(self, connection: Connection) -> None:
@@ -53,20 +54,26 @@ class Tag:
 
     def _reading(self, seq: int, now: float) -> dict:
         age_ms = round((now - self.held[seq]) * 1000)
-        return {"boot": self.boot, "seq": seq, "age_ms": age_ms, "heart_rate": pulse_of(seq), "position": 300}
+        return {"boot": self.boot, "seq": seq, "age_ms": age_ms} | values_of(seq)
 
 
 class Crew:
     def __init__(self, size: int, readings: int, rng: random.Random) -> None:
         self._each = readings // size
         self.tags = {
-            f"w{n}": Tag(f"w{n}", rng.getrandbits(30), rng.randrange(self._each) if n % 2 else None)
+            f"w{n}": Tag(f"w{n}", 2**29 + n, rng.randrange(UNCONFIRMED, self._each) if n % 2 else None)
             for n in range(size)
         }
 
     @property
     def held(self) -> int:
         return sum(len(tag.held) for tag in self.tags.values())
+
+    def still_hold(self, times: list[float]) -> None:
+        """Each tag's first readings, which it took at these Unix times."""
+        for tag in self.tags.values():
+            for taken in times:
+                tag.measure(ago=time.time() - taken)
 
     def measure_up_to(self, share: float) -> None:
         for tag in self.tags.values():

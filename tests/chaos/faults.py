@@ -1,5 +1,7 @@
 """A site whose every part can be broken. Each fault is a context: it holds inside, and is mended after."""
 
+import os
+import shutil
 import struct
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -8,6 +10,7 @@ from random import Random
 
 import psutil
 
+from tests.chaos.steps import Steps
 from tests.live import LiveGateway
 from tests.relay import Relay
 from tests.servers import InfluxDB, Mosquitto
@@ -17,7 +20,8 @@ LARGEST_FILE = 40_000  # bytes
 
 
 class FragileSite:
-    def __init__(self, folder: Path, stack: ExitStack, rng: Random) -> None:
+    def __init__(self, folder: Path, stack: ExitStack, rng: Random, data: Path | None) -> None:
+        """The gateway starts from a copy of `data`."""
         self._rng = rng
         self.broker = stack.enter_context(Mosquitto(folder / "mosquitto"))
         self.influxdb = stack.enter_context(InfluxDB(folder / "influxdb"))
@@ -25,12 +29,17 @@ class FragileSite:
         self.tag_link = stack.enter_context(Relay(self.broker.port))
         self._clock = folder / "clock-step"
         self._clock.write_bytes(bytes(8))
+        self.steps = Steps(folder / "held-steps")
+        here = Path(__file__).parent
         env = {
-            "PYTHONPATH": str(Path(__file__).parent / "stepped_clock"),
+            "PYTHONPATH": f"{here / 'stepped_clock'}{os.pathsep}{here.parents[1]}",
+            "HELD_STEPS_FILE": str(folder / "held-steps"),
             "CLOCK_STEP_FILE": str(self._clock),
         }
         config = f'[influxdb]\nurl = "{self.influxdb.url}"\n'
         self.gateway = LiveGateway(folder / "gateway", config, self.gateway_link, env=env)
+        if data:
+            shutil.copytree(data, self.gateway.data)
         stack.enter_context(closing(self.gateway)).start()
         self.faults = [
             self.kill_gateway,

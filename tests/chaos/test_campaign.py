@@ -7,4 +7,4 @@ from tests.chaos.campaign import run_campaign
 def test_one_fault_of_each_kind_loses_and_doubles_nothing(tmp_path):
     audited = run_campaign(tmp_path, faults=7, readings=10_000, tags=20, seed=1)
 
-    assert (len(audited["faults"]), audited["readings"], audited["sos"]) == (7, 10_000, 10)
+    assert (audited["kill_gateway"], audited["readings"], audited["sos"]) == (1, 10_000, 10)
