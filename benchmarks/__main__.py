@@ -32,7 +32,7 @@ BENCHMARKS = {
     "replay": "the speed of `tunnelguard replay`, beside the released version's",
     "rising_gas": "the lead of the warning ahead on simulated leaks, and its false warnings",
     "startup": "`--help`, a restart after kill -9, and an idle gateway",
-    "store": "the record's speed and size as it fills",
+    "store": "the record's speed as it fills",
 }
 BUILDS = ("compiled", "uncompiled", "released")
 
@@ -66,7 +66,6 @@ def _parse_options() -> argparse.Namespace:
     parser.add_argument("--json", action="store_true", help="print each table as a line of JSON")
     parser.add_argument("--stored", type=count, default=1_000_000, help="store: readings (%(default)s)")
     parser.add_argument("--devices", type=count, default=500, help="timings: wearables (%(default)s)")
-    parser.add_argument("--crew", type=count, default=100, help="disk: wearers in the shift (%(default)s)")
     parser.add_argument("--rounds", type=count, default=3, help="timings: runs to a median (%(default)s)")
     parser.add_argument("--builds", nargs="+", choices=BUILDS, default=BUILDS, help="the contenders (all)")
     options = parser.parse_args()

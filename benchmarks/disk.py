@@ -143,20 +143,23 @@ def _shift(chosen: list[builds.Build], options: Namespace) -> Table:
         folders = {name: Path(root, "old" if name == "Released" else "new") for name in calls}
         writers = {folders[name]: call for name, call in reversed(calls.items())}
         with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda new: writers[new](inside.write_crew, new, options.crew, SHIFT), writers))
-        turns = {name: partial(_load, call, folders[name], options.crew) for name, call in calls.items()}
+            list(pool.map(lambda new: writers[new](inside.write_crew, new, options.devices, SHIFT), writers))
+        turns = {name: partial(_load, call, folders[name], options.devices) for name, call in calls.items()}
         columns = in_turns(turns, 3 * options.rounds)
     for column in columns.values():
         column["Times as fast, cold"] = columns["Released"]["Cold, ms"] / column["Cold, ms"]
-    return Table.side_by_side(f"One worker's 8 hours among {options.crew}, at a reading a second", columns)
+    return Table.side_by_side(f"One worker's 8 hours among {options.devices}, at a reading a second", columns)
+
+
+def drop_from_cache(folder: Path) -> None:
+    with (folder / FILE_NAME).open("rb") as file:
+        os.fsync(file.fileno())  # only clean pages can be dropped
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def _load(call: Callable[..., tuple[int, float]], folder: Path, devices: int) -> Figures:
     load = partial(call, inside.load, folder, crew.name(devices // 2), inside.START, inside.START + SHIFT)
-    for path in folder.glob(f"{FILE_NAME}*"):
-        with path.open("rb") as file:
-            os.fsync(file.fileno())  # only clean pages can be dropped
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    drop_from_cache(folder)
     (count, cold), (_, cached) = load(), load()
     if count != SHIFT:
         raise RuntimeError(f"the shift has {SHIFT:,} readings, but {count:,} were loaded")

@@ -31,7 +31,7 @@ DAYS = 30
 # To take minutes, the site is small and reports slowly, and commits and maintenance are rare.
 WEARERS, NODES = 10, 2
 REPORT_EVERY, ROUND_EVERY = 10, 600  # s
-# Minutes are kept for less than the default, so that they too level off within the month.
+# Readings and minutes are kept for less than the default, so that they level off within the month.
 SETTINGS = Settings(storage=Storage(minutes_days=14))
 SHOWN = (1, 4, 7, 10, 14, 18, 22, 26, 30)
 SITES = (20, 100, 500)  # devices
@@ -59,9 +59,7 @@ def run(options: Namespace) -> Iterator[Table]:
         day["By the formula, MB"] = (
             _size(sizes, SETTINGS.storage, WEARERS + NODES, REPORT_EVERY, day["Day"]) / 1e6
         )
-    yield Table(
-        f"{WEARERS + NODES} devices, a reading every {REPORT_EVERY} s, minutes kept for 14 days", days
-    )
+    yield Table(f"{WEARERS + NODES} devices, a reading every {REPORT_EVERY} s, kept for 14 days", days)
     yield Table("Bytes for each", [sizes])
     yield Table(
         "GB with the default settings and a reading a second", [_sizing(sizes, site) for site in SITES]
@@ -110,13 +108,12 @@ def _state(folder: Path) -> dict[str, float]:
 def _bytes_a_row(folder: Path) -> dict[str, float]:
     """With their indexes, and the slack in their pages."""
     with closing(Reader(folder)) as reader:
-        return {
-            table: reader.database.execute(
-                f"""SELECT sum(pgsize) / (SELECT count(*) FROM {table})
-                FROM dbstat JOIN sqlite_schema USING (name) WHERE tbl_name IN (?, ?)""",
-                [table, "reading_index" if table == "readings" else table],
-            ).fetchone()[0]
-            for table in ("readings", "rollups", "journal")
+        database = reader.database
+        query = "SELECT tbl_name, sum(pgsize) FROM dbstat JOIN sqlite_schema USING (name) GROUP BY tbl_name"
+        sizes = dict(database.execute(query))
+        return {"readings": (sizes["packs"] + sizes["batches"]) / tally(database)[0]} | {
+            table: sizes[table] / database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+            for table in ("rollups", "journal")
         }
 
 

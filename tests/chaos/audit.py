@@ -5,9 +5,8 @@ import time
 from collections import Counter, defaultdict
 from contextlib import closing
 
-from gateway.store.packing import is_migrating
-
 from gateway.store.maintenance import catch_up
+from gateway.store.packing import is_migrating
 from gateway.store.reader import Reader, Selection
 from tests.chaos.crew import Crew, values_of
 from tests.chaos.faults import FragileSite
