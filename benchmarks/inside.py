@@ -74,7 +74,7 @@ def scored_readings(devices: int, every: float = 1) -> Iterator[Reading]:
         time, pulse = START + every * number / devices, values["heart_rate"]
         reading = Reading(device, time, time, values, boot, seq)
         reading.zone = int(values["position"] // 50) + 1
-        reading.score, reading.core_temp = round(pulse * values["motion"] / 7, 4), round(37 + pulse / 301, 2)
+        reading.score, reading.core_temp = round(pulse * values["motion"] / 7, 4), round(37 + pulse / 301, 3)
         yield reading
 
 
