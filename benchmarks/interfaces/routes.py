@@ -1,6 +1,6 @@
 """Each route, timed at the client. Memory is the gateway's peak during the request.
 
-Its time on the event loop is the most by which it could delay an SOS.
+Its time on the event loop is the sum of its steps, between which an SOS gets its turn.
 """
 
 from argparse import Namespace
@@ -23,6 +23,7 @@ from gateway.cli.terminal import notify
 from tests.web.client import PASSWORD, User, first
 
 PLAIN = "site overview muster workers zones devices rescue state alerts history tags roster inspection me"
+PLAIN += " handover shifts exposure"
 RESET_PEAK = "5"  # for /proc/PID/clear_refs
 
 
@@ -96,6 +97,10 @@ def _reading(client: Client, site: Site) -> Iterator[Cost]:
         yield client.call(f"GET {path}")
     yield client.call("GET /api/events", "to the first overview")
     yield client.call("GET /api/history", "by text", params={"text": crew.name(1)})
+    yield client.call("GET /api/device-history", params={"device": crew.name(0)})
+    yield client.call("GET /api/look-back", "", PROMPT)
+    for name in ("month", "air_tests", "blasts", "drills"):
+        yield client.call(f"GET /api/report/{name}", "", PROMPT)
     for key in ("device", "person"):
         yield client.call("GET /api/series", f"of a {key}", params={key: crew.name(0), "since": site.began})
     for form in ("html", "xlsx", "json"):
