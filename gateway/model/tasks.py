@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 STEP = 0.0004  # s
 # Behind a backlog such short steps would leave a page out of date, so those of overdue work grow.
-OVERDUE_AFTER, LONGEST_STEP = 1.0, 0.02  # s
+OVERDUE_AFTER, LONGEST_STEP = 1.5, 0.02  # s
 GROWTH = 0.01  # s for each second overdue
 TURNS_FOR_AN_EMERGENCY = 3  # of the event loop: to notice one, to read it, and to alert
 

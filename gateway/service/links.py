@@ -30,7 +30,7 @@ BACKLOG = 100_000  # bytes of payload in one take, from which the next follows w
 BACKLOG_UNREAD = (
     20_000  # bytes that arrived while a take was judged, from which the next also follows at once
 )
-BACKLOG_SLICE = 512  # readings. Each slice has a fixed cost, which would slow the catching up
+BACKLOG_SLICE = 512  # readings, from twice `BACKLOG`: each slice has a fixed cost, which slows catching up
 KEPT_OF_A_PACKET = LARGEST_PAYLOAD + 200_000  # bytes, which show a payload too large whatever its topic
 
 Note = Callable[[Sequence[Item]], None]
@@ -101,13 +101,13 @@ class Links:
         with self._clocks.listening(Link.READINGS):
             while True:
                 messages, began = await connection.receive(), time.monotonic()
-                is_behind = payload_bytes(messages) >= BACKLOG
+                waiting = payload_bytes(messages)
                 await give_way()
                 await self._take(
-                    connection, messages, intake, BACKLOG_SLICE if is_behind else SLICE, give_way
+                    connection, messages, intake, BACKLOG_SLICE if waiting >= 2 * BACKLOG else SLICE, give_way
                 )
                 await self._recorder.room()
-                if not is_behind and connection.unread_bytes < BACKLOG_UNREAD:
+                if waiting < BACKLOG and connection.unread_bytes < BACKLOG_UNREAD:
                     connection.rest()
                     await asyncio.sleep(began + period - time.monotonic())
 

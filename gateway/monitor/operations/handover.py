@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter
 
 from gateway.config.named_shifts import nearest_shift
 from gateway.model.commands import Note, Refused
 from gateway.model.names import folded
 from gateway.model.readings import Name
-from gateway.model.steps import Steps, at_once
+from gateway.model.steps import Steps, at_once, json_in_steps
 from gateway.model.times import iso
 from gateway.model.wording import Words, text
 from gateway.monitor.command import Command
@@ -67,7 +67,11 @@ class SignHandover(Command):
 @dataclass(frozen=True, slots=True)
 class Shown:
     offer: Handover | None
-    lines: list[HandoverLine]
+    json: bytes  # as objects, a large site's sheets would take hundreds of MB, and stall the collector
+
+    @property
+    def lines(self) -> list[HandoverLine]:
+        return TypeAdapter(list[HandoverLine]).validate_json(self.json)
 
 
 class Handovers(Part):
@@ -82,12 +86,13 @@ class Handovers(Part):
     def show(self) -> Steps[HandoverSheet]:
         """Remembers the sheet, so that a signature can be held against it."""
         time, lines = iso(self._site.now.time), (yield from handover_lines(self._site))
+        json = yield from json_in_steps(lines)
         yield
         latest = self._saved.get(LATEST)
         marks = [latest.model_dump_json() if latest else "", *sorted(line.mark for line in lines)]
         code = blake2b("\n".join(marks).encode(), digest_size=4).hexdigest()
         self._shown.pop(code, None)
-        self._shown[code] = Shown(latest, lines)
+        self._shown[code] = Shown(latest, json)
         if len(self._shown) > SHEETS_KEPT:
             del self._shown[next(iter(self._shown))]
         return HandoverSheet(time=time, code=code, latest=latest, lines=lines)

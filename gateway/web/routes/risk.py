@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, StringConstraints
 
 from detector.risk.model import SetBy
 from gateway.model.events import Severity
+from gateway.model.tasks import give_way
 from gateway.model.times import DAY
 from gateway.monitor.rules.ground.area import AreaState, IndexInUse, WorstPoint
 from gateway.monitor.rules.ground.network_judgement import Basis, Check, NodeChances, SliceAhead, Threat
@@ -140,6 +141,7 @@ async def _described(context: WebContext, area: AreaState, basis: Basis) -> Area
     indexes = index_fields(models.risk_criteria(settings, area.name), area)
     findings, evidence = finding_fields(models, settings, area), basis.evidence(network)
     inferred = await context.inferences.of(network, settings.network, basis)
+    await give_way()
     judgement = inferred.judgement
     threatened = {threat.node for threat in judgement.threats}
 

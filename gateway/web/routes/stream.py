@@ -16,6 +16,7 @@ from gateway.accounts.vitals import shown_to
 from gateway.model.tasks import give_way
 from gateway.model.times import iso
 from gateway.model.wording import text
+from gateway.monitor.layout.ways import networkx
 from gateway.web.context import Anyone, Context, WebContext
 from gateway.web.refusals import HttpError
 from gateway.web.routes.login import describe_caller
@@ -57,6 +58,9 @@ async def events(
     """Server-sent events: each `alert` as it happens, and a `heartbeat` each second."""
     if context.streams.count(caller.name) >= MOST_STREAMS_AN_ACCOUNT:
         raise HttpError(429, text("http.too_many_streams", count=MOST_STREAMS_AN_ACCOUNT))
+    if overview and not context.streams:
+        # Or the first rescue sheet would hold the loop while this is imported.
+        asyncio.get_running_loop().run_in_executor(None, networkx)
     resume = last_event_id or after
     place = context.feed.place_of(resume) if resume else context.feed.newest
     messages = _messages(context, lambda: context.credentials.identify(request), place, overview)
