@@ -178,9 +178,9 @@ def test_a_copy_ends_while_the_first_carries_on_past_a_reading_that_trips_a_bug(
     with_planted(
         first,
         """
-from gateway.monitor.rules.sensor_faults import Faults
-sound = Faults.judge
-Faults.judge = lambda self, sample: 1 / 0 if "h2s" in sample.values else sound(self, sample)
+from gateway.monitor.rules.calls import Calls  # not compiled, so it can be patched
+sound = Calls.judge
+Calls.judge = lambda self, sample: 1 / 0 if "h2s" in sample.values else sound(self, sample)
 """,
     )
     first.start()
