@@ -83,7 +83,7 @@ user remove: guest
 device add: new {device}
 device list: --data devices
 firmware: new --out firmware --data devices
-device update: --cancel
+device update: --all --cancel
 device remove: new --data devices
 hold add: --since {began} --reason 'An inquiry'
 hold:

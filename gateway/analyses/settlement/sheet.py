@@ -11,10 +11,11 @@ from pathlib import Path
 
 from detector.settlement.series import Series
 from gateway.analyses.settlement import words
+from gateway.analyses.settlement.figures import NoPoints, Point
 from gateway.analyses.settlement.gauges import by_gauge
 from gateway.analyses.settlement.layout import KNOWN, SURVEY_ALIASES, Block, blocks_of, top_rows
 from gateway.analyses.settlement.parts import parts_of
-from gateway.analyses.settlement.readings import EPOCH, NoPoints, Point, Readings, read_block
+from gateway.analyses.settlement.readings import EPOCH, Readings, read_block
 from gateway.analyses.settlement.stated import Down, Stated
 from gateway.model.chainage import Chainage
 from gateway.model.errors import InputError

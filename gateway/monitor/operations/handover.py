@@ -133,7 +133,7 @@ class Handovers(Part):
 
     @staticmethod
     def _changes(shown: Shown, offer: Handover, lines: list[HandoverLine]) -> list[Words]:
-        """What has only ended holds up no signature, nor do people who come and go at a change of shift."""
+        """Lines that have ended, and people who come and go at a change of shift, do not stop a signature."""
         marks = {line.mark for line in shown.lines}
         grave = (line for line in lines if line.topic != "underground" or line.severity)
         note: list[Words] = [] if shown.offer == offer else [text("handover.note_of", name=offer.offered_by)]

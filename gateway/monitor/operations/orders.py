@@ -117,7 +117,7 @@ class Orders(Part):
             self.give(alert, order)
 
     def exempt(self, alert: Alert, wearers: set[str]) -> None:
-        """Whoever no longer is exempt gets the order afresh."""
+        """A wearer who is no longer exempt gets the order again."""
         if order := self.standing.get(alert.event.id):
             for wearer in order.exempt - wearers:
                 presence = self._presences.known.get(wearer)

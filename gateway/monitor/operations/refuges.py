@@ -1,4 +1,4 @@
-"""A person's word that someone is in a refuge holds for that occasion only."""
+"""A mark that someone is in a refuge holds only during the danger in which it was made."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from gateway.monitor.presence import Presence, Presences
 from gateway.monitor.site import Part, Site
 
 OCCASIONS = ("evacuation", "withdrawal", "trapped")  # rules
-WITHOUT_OCCASION = 900.0  # s for which the word holds when nothing is under way
+WITHOUT_OCCASION = 900.0  # s for which a mark holds when nothing is under way
 
 
 class Danger(NamedTuple):
@@ -30,7 +30,7 @@ class Occasion(NamedTuple):
 
 
 def occasion_in(area: str | None, dangers: Iterable[Danger], layout: Layout) -> Occasion:
-    """In an evacuation the word is about that, and ends with it though a withdrawal goes on."""
+    """The alerts that a mark there rests on. It ends with an evacuation, though a withdrawal goes on."""
     here = [each for each in dangers if any(layout.may_be_same(other, area) for other in each.areas)]
     for rules, is_drill in ((OCCASIONS[:1], False), (OCCASIONS, False), (OCCASIONS, True)):
         if alerts := [each.alert for each in here if each.rule in rules and each.is_drill == is_drill]:
@@ -59,7 +59,7 @@ class Refuges(Part):
         self._marked.add(wearer)
 
     def begin_evacuation(self, is_drill: bool) -> None:
-        """It is a new occasion, except for those who were seen in an evacuation that still stands."""
+        """Takes back each mark, unless it was made in an evacuation that still stands."""
         standing = {
             alert.event.id for alert in self._book.under("evacuation") if alert.event.is_drill == is_drill
         }
@@ -74,7 +74,7 @@ class Refuges(Part):
                 self._take_back(wearer, presence)
 
     def _follow(self, alert: Alert) -> None:
-        """A word given in a drill does not hold in a real danger."""
+        """A mark made in a drill does not hold in a real danger."""
         if alert.rule in OCCASIONS:
             for wearer, presence in self._marks():
                 if presence.seen_in_drill and self._occasion(presence).is_real:

@@ -113,7 +113,7 @@ class Tags(Part):
         return tag.wearer if presence and presence.inside else None
 
     def _identify(self, tag: Device, wearer: str) -> Presence | None:
-        """Nobody was known to wear the tag, so whatever it has shown was this person."""
+        """The tag had no known wearer, so its record so far is taken to be this person's."""
         if tag.is_out and tag.handed_over:
             return None  # it was handed back, so any backlog is its last wearer's
         for part in self._site.parts.values():

@@ -58,13 +58,8 @@ export function chart(key, curve, { start, end, raised }) {
         "aria-label": summary,
         ...pointing(left, right, start, end),
       },
-      levels.map((level) => [
-        h("line.grid", across(level)),
-        h("text.end", { x: left - 6, y: y(level) + 4 }, Number(level.toPrecision(6))),
-      ]),
-      timeTicks(start, end, (right - left) / (4.5 * rem))
-        .filter(([time]) => x(time) < right - rem)
-        .map(([time, text]) => h("text.middle", { x: x(time), y: bottom + 1.2 * rem }, text)),
+      gridLines(levels, across),
+      timeLabels(start, end, x, { left, right, bottom }),
       h("path.range", {
         d: parts.map((run) => `M${[points(run, "max"), points(run, "min").reverse()]}z`).join(""),
       }),
@@ -88,6 +83,21 @@ export const pointing = (left, right, start, end) => ({
     pick({ cursor: start + ((offsetX - left) / (right - left)) * (end - start) }),
   onpointerleave: () => pick({ cursor: null }),
 });
+
+export const gridLines = (levels, across) =>
+  levels.map((level) => {
+    const line = across(level);
+    const label = Number(level.toPrecision(6));
+    return [h("line.grid", line), h("text.end", { x: line.x1 - 6, y: line.y1 + 4 }, label)];
+  });
+
+/** `x` gives the place of a time. */
+export function timeLabels(start, end, x, { left, right, bottom }) {
+  const rem = textSize();
+  return timeTicks(start, end, (right - left) / (4.5 * rem))
+    .filter(([time]) => x(time) < right - rem)
+    .map(([time, text]) => h("text.middle", { x: x(time), y: bottom + 1.2 * rem }, text));
+}
 
 /** `across` gives the line at a value. Labels that would lie on each other stand side by side. */
 export function limitLines(limits, across) {

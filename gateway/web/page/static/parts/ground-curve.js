@@ -5,7 +5,16 @@ import { day } from "../core/format.js";
 import { t } from "../core/language.js";
 import { pick, picked } from "../core/route.js";
 import { textSize, widthOf } from "../core/screen.js";
-import { frame, limitLines, limitsNear, nearest, pointing, timeTicks, valueTicks } from "./chart.js";
+import {
+  frame,
+  gridLines,
+  limitLines,
+  limitsNear,
+  nearest,
+  pointing,
+  timeLabels,
+  valueTicks,
+} from "./chart.js";
 import { checkbox } from "./controls.js";
 import { figureOf, readingOf, unitOf } from "./ground-points.js";
 import { labelOf } from "./measures.js";
@@ -68,13 +77,8 @@ export function curve(study) {
       "svg.drawing.chart.curve",
       { ...frame(right, bottom + 1.4 * rem), role: "img", "aria-label": summary, tabindex: 0, ...moving },
       h("text.end", { x: left - 6, y: 0.7 * rem }, unitOf(point.quantity)),
-      levels.map((level) => [
-        h("line.grid", across(level)),
-        h("text.end", { x: left - 6, y: y(level) + 4 }, Number(level.toPrecision(6))),
-      ]),
-      timeTicks(start, end, (right - left) / (4.5 * rem))
-        .filter(([time]) => x(time) < right - rem)
-        .map(([time, text]) => h("text.middle", { x: x(time), y: bottom + 1.2 * rem }, text)),
+      gridLines(levels, across),
+      timeLabels(start, end, x, { left, right, bottom }),
       ahead.length > 0 && [
         h("path.range", { d: `M${[line([last, ...ahead], "high"), line(ahead, "low").reverse()]}z` }),
         h("path.forecast", { d: `M${line([last, ...ahead])}` }),
