@@ -83,7 +83,7 @@ user remove: guest
 device add: new {device}
 device list: --data devices
 firmware: new --out firmware --data devices
-device update: --all --cancel
+device update: --all
 device remove: new --data devices
 hold add: --since {began} --reason 'An inquiry'
 hold:
@@ -155,7 +155,11 @@ def _prepare(site: Site) -> dict[str, object]:
     device += f" --wifi-password-file {folder}/password --config {folder}/site.toml"
     for number in range(DEVICES * site.scale):
         output_of("device", "add", f"tag{number}", *shlex.split(device))
+    output_of("device", "add", "old", *shlex.split(device), "--data", gateway.data)
     with Client(gateway.mqtt_port, topics=("alerts/#",)) as client:
+        client.send(
+            "old", {"running": {"code": "0" * 16, "settings": "0" * 16}, "challenge": "0" * 16}, "event"
+        )
         for head in ("head1", "head2"):
             client.send(head, {"ch4": 0, "co": 2, "air_speed": 0.5, "position": 100})
         client.send("node1", {"battery": 1})

@@ -137,7 +137,7 @@ export function valueTicks(values, mostSteps = 4) {
   return Array.from({ length: count + 1 }, (_, index) => (first + index) * step);
 }
 
-export function timeTicks(start, end, room) {
+function timeTicks(start, end, room) {
   const least = (end - start) / Math.max(room, 1);
   const step = TIME_STEPS.find((each) => each >= least) ?? DAY * Math.ceil(least / DAY);
   const offset = new Date(start * 1000).getTimezoneOffset() * 60;

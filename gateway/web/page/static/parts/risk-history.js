@@ -6,7 +6,7 @@ import { NUMERALS, clock, day, joined, percent } from "../core/format.js";
 import { t } from "../core/language.js";
 import { pick, picked } from "../core/route.js";
 import { textSize, widthOf } from "../core/screen.js";
-import { frame, timeTicks } from "./chart.js";
+import { frame, timeLabels } from "./chart.js";
 import { choices } from "./controls.js";
 import { factorLabel, valueOf } from "./factors.js";
 import { empty, once, panel } from "./layout.js";
@@ -155,9 +155,7 @@ function drawing({ start, end, steps }, indexes) {
             );
           }),
       ]),
-      timeTicks(start, end, (right - left) / (4.5 * rem))
-        .filter(([time]) => x(time) < right - rem)
-        .map(([time, text]) => h("text.middle", { x: x(time), y: bottom + 1.3 * rem }, text)),
+      timeLabels(start, end, x, { left, right, bottom }),
       picked.step != null && h("rect.chosen", { ...span(shown.start, shown.end), y: 0, height: bottom }),
     ),
     h("figcaption.small.soft.readout", told),
