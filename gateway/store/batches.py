@@ -12,7 +12,7 @@ import numpy as np
 from gateway.store.codec import seal, unseal
 from gateway.store.columns import WHOLE, WORKED_OUT, Columns, Stretch, Where, join
 
-READINGS_A_PART = 8192  # decoded at once
+READINGS_A_PART = 4096  # decoded at once
 _MATCHING = """FROM batches WHERE last > :after AND last <= :end_of_last
     AND after < :last AND latest >= :start AND earliest < :end"""
 

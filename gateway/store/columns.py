@@ -37,8 +37,10 @@ class Columns:
 
     def has(self, keys: Iterable[str]) -> Mask:
         """Which readings have a value for any of these."""
-        rows = [self.keys.index(key) for key in keys if key in self.keys]
-        return np.asarray(~np.isnan(self.values[rows]).all(axis=0))
+        has = np.zeros(len(self), bool)
+        for key in {*keys}.intersection(self.keys):
+            has |= ~np.isnan(self[key])
+        return has
 
     def take(self, which: NDArray[Any] | slice) -> "Columns":
         return Columns(self.whole[:, which], self.keys, self.values[:, which], self.areas[which])
@@ -86,17 +88,22 @@ def join(pieces: Iterable[Columns]) -> Columns:
     parts = [part for part in pieces if len(part)]
     if len(parts) == 1:
         return parts[0]
-    keys = tuple(dict.fromkeys(key for part in parts for key in part.keys))
-    count, rows = sum(map(len, parts)), {key: row for row, key in enumerate(keys)}
-    whole, values = np.empty((len(WHOLE), count), np.int64), np.full((len(keys), count), np.nan)
-    areas = np.empty(count, object)
-    while parts:  # from the end, so that each part is freed once it is copied
-        part = parts.pop()
-        place = slice(count - len(part), count)
+    return gather(parts, sum(map(len, parts)), len({key for part in parts for key in part.keys}))
+
+
+def gather(parts: Iterable[Columns], most_readings: int, most_keys: int) -> Columns:
+    """Join them with only one in memory at a time. Room that is not used is never touched."""
+    whole, values = np.empty((len(WHOLE), most_readings), np.int64), np.empty((most_keys, most_readings))
+    areas, count = np.empty(most_readings, object), 0
+    rows: dict[str, int] = {}
+    for part in parts:
+        for key in part.keys:
+            if key not in rows:
+                values[rows.setdefault(key, len(rows))] = np.nan
+        place = slice(count, count := count + len(part))
         whole[:, place], areas[place] = part.whole, part.areas
         values[[rows[key] for key in part.keys], place] = part.values
-        count -= len(part)
-    return Columns(whole, keys, values, areas)
+    return Columns(whole[:, :count], tuple(rows), values[: len(rows), :count], areas[:count])
 
 
 def run_starts(*rows: NDArray[Any]) -> Integers:

@@ -1,11 +1,10 @@
 """Moves readings into packs, a step at a time. Only the swap at the end of a step locks the record."""
 
 import sqlite3
-from collections.abc import Iterator
 
 from gateway.store import batches, old_rows, packs
-from gateway.store.columns import Columns, Where, join
 from gateway.store.cursors import read_cursor
+from gateway.store.readings import whole_step
 from gateway.store.rollups import CORRECTIONS
 from gateway.store.schema import has_table, transaction
 
@@ -22,11 +21,11 @@ def pack(database: sqlite3.Connection) -> None:
     with transaction(database, writes=False):
         if (first := batches.first_after(database, 0)) is None:
             return
-        where = Where(after=first - 1, last=batches.end_of(database, first - 1 + packs.READINGS_A_STEP))
-        rows, corrections = _read(database, batches.scan(database, where), where)
+        last = batches.end_of(database, first - 1 + packs.READINGS_A_STEP)
+        rows, corrections = _read(database, first - 1, last)
     with transaction(database):
         if (batches.first_after(database, 0), read_cursor(database, CORRECTIONS)) == (first, corrections):
-            database.execute("DELETE FROM batches WHERE last <= ?", [where.last])
+            database.execute("DELETE FROM batches WHERE last <= ?", [last])
             packs.add(database, rows)
 
 
@@ -39,8 +38,7 @@ def migrate(database: sqlite3.Connection) -> None:
     with transaction(database, writes=False):
         if first := old_rows.first_after(database, 0):
             last = min(first - 1 + packs.READINGS_A_STEP, old_rows.last_id(database))
-            where = Where(after=first - 1, last=last)
-            rows, corrections = _read(database, old_rows.scan(database, where), where)
+            rows, corrections = _read(database, first - 1, last)
     with transaction(database):
         if not first:
             for table in (old_rows.TABLE, "reading_index"):
@@ -50,11 +48,9 @@ def migrate(database: sqlite3.Connection) -> None:
             packs.add(database, rows)
 
 
-def _read(
-    database: sqlite3.Connection, parts: Iterator[Columns], where: Where
-) -> tuple[list[packs.Row], int]:
+def _read(database: sqlite3.Connection, after: int, last: int) -> tuple[list[packs.Row], int]:
     """The packs, and the count of corrections. If that has changed by the swap, the step is taken again."""
-    return packs.make(join(parts), where.after, where.last), read_cursor(database, CORRECTIONS)
+    return packs.make(whole_step(database, after, last), after, last), read_cursor(database, CORRECTIONS)
 
 
 def shrink(database: sqlite3.Connection) -> bool:

@@ -13,7 +13,7 @@ from pydantic_core import from_json
 from gateway.model.quantities import FLAGS
 from gateway.store import batches, old_rows, packs
 from gateway.store.codec import Damaged, checked
-from gateway.store.columns import ABSENT, WHOLE, WORKED_OUT, Columns, Stretch, Where, join, runs
+from gateway.store.columns import ABSENT, WHOLE, WORKED_OUT, Columns, Stretch, Where, gather, join, runs
 from gateway.store.schema import has_table, stored_quantities
 
 NO_DEVICE = 0  # an id that none has
@@ -37,6 +37,12 @@ def scan(database: sqlite3.Connection, where: Where) -> Iterator[Columns]:
 def select(database: sqlite3.Connection, where: Where) -> Columns:
     """In order of arrival."""
     return join(scan(database, where)).in_order()
+
+
+def whole_step(database: sqlite3.Connection, after: int, last: int) -> Columns:
+    """All with those ids, in no order and in as little memory as can be."""
+    most_keys = len(WORKED_OUT) + len(stored_quantities(database))
+    return gather(scan(database, Where(after=after, last=last)), max(0, last - after), most_keys)
 
 
 def stretches(database: sqlite3.Connection, where: Where) -> list[Stretch]:

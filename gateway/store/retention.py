@@ -14,9 +14,10 @@ from pydantic_core import from_json
 from gateway.config.settings import Settings
 from gateway.model.times import DAY, HOUR, MINUTE
 from gateway.store import packs, rollups
-from gateway.store.columns import ENDLESS, Columns, Mask, Where, join
+from gateway.store.columns import ENDLESS, Columns, Mask, Where
 from gateway.store.cursors import read_cursor, write_cursor
 from gateway.store.packing import first_unpacked
+from gateway.store.readings import whole_step
 from gateway.store.rollups import SPANS_A_BLOCK
 from gateway.store.schema import last_reading, transaction
 from gateway.store.sequences import save_sequences
@@ -139,7 +140,7 @@ class Retention:
                 after = read_cursor(database, cursor)
                 step = packs.step_after(database, after) or (last, last)
                 upto = min(last, step[1])
-                columns = join(packs.scan(database, Where(after=step[0], last=step[1])))
+                columns = whole_step(database, *step)
                 kept = ~Where(after=after, last=upto).mask(columns.whole) | self._kept(columns, also_kept)
             rows = None if kept.all() else packs.make(columns.take(kept), *step)
             with transaction(database):

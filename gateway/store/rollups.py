@@ -13,9 +13,9 @@ from gateway.model.quantities import EMERGENCY_FLAGS
 from gateway.model.readings import is_set_aside
 from gateway.model.times import HOUR, MINUTE
 from gateway.store import packs
-from gateway.store.columns import WORKED_OUT, Columns, Floats, Where, join, run_starts
+from gateway.store.columns import WORKED_OUT, Columns, Floats, Where, run_starts
 from gateway.store.cursors import read_cursor, write_cursor
-from gateway.store.readings import first_after, scan
+from gateway.store.readings import first_after, whole_step
 from gateway.store.schema import insert_many, last_reading, stored_quantities, transaction
 
 SPANS_A_BLOCK = 60
@@ -73,11 +73,11 @@ def roll_up(database: sqlite3.Connection) -> None:
     with transaction(database, writes=False):
         (after, corrections), measured = _progress(database), measured_keys(database)
         end = last_reading(database)
-        last = min(end, (first_after(database, after) or end) - 1 + packs.READINGS_A_STEP)
-        columns = join(scan(database, Where(after=after, last=last)))
+        after_gap = (first_after(database, after) or end + 1) - 1
+        last = min(end, after_gap + packs.READINGS_A_STEP)
+        columns = whole_step(database, after_gap, last)
         keys = [key for key in measured if key in columns.keys]
         while (rows := len((summaries := summarise(columns, keys)).latest)) > ROWS_A_STEP:
-            after_gap = int(columns["id"].min()) - 1
             last = after_gap + max(ROWS_A_STEP, (last - after_gap) * ROWS_A_STEP * 3 // 4 // rows)
             columns = Where(last=last).pick(columns)
         _write_fresh(database, keys, summaries)
