@@ -9,21 +9,13 @@ from struct import pack
 import msgspec
 import numpy as np
 
+from gateway.store.cells import Batch
 from gateway.store.codec import seal, unseal
-from gateway.store.columns import WHOLE, WORKED_OUT, Columns, Stretch, Where, join
+from gateway.store.columns import EVERYTHING, WHOLE, WORKED_OUT, Columns, Stretch, Where, join
 
 READINGS_A_PART = 4096  # decoded at once
 _MATCHING = """FROM batches WHERE last > :after AND last <= :end_of_last
     AND after < :last AND latest >= :start AND earliest < :end"""
-
-
-class Cells:
-    """Readings that have the same keys, one after the other."""
-
-    def __init__(self) -> None:
-        self.whole: list[int] = []
-        self.values: list[float] = []  # `WORKED_OUT`, and then the keys'
-        self.areas: list[str | None] = []
 
 
 # Keys, and the bytes of the whole numbers and the values, reading by reading; and the areas.
@@ -31,8 +23,8 @@ Group = tuple[tuple[str, ...], memoryview, memoryview, list[str | None]]
 _groups_in = msgspec.msgpack.Decoder(list[Group]).decode
 
 
-def add(database: sqlite3.Connection, after: int, last: int, groups: dict[tuple[str, ...], Cells]) -> None:
-    times = [time for cells in groups.values() for time in cells.whole[1 :: len(WHOLE)]]
+def add(database: sqlite3.Connection, batch: Batch) -> None:
+    times = [*chain.from_iterable(cells.whole[1 :: len(WHOLE)] for cells in batch.groups.values())]
     content = [
         (
             WORKED_OUT + keys,
@@ -40,13 +32,13 @@ def add(database: sqlite3.Connection, after: int, last: int, groups: dict[tuple[
             pack(f"<{len(cells.values)}d", *cells.values),
             cells.areas,
         )
-        for keys, cells in groups.items()
+        for keys, cells in batch.groups.items()
     ]
-    row = [last, after, len(times), min(times), max(times), seal(content)]
+    row = [batch.last, batch.after, len(times), min(times), max(times), seal(content)]
     database.execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
-def decode(bodies: Iterable[bytes], where: Where = Where()) -> Columns:  # noqa: B008
+def decode(bodies: Iterable[bytes], where: Where = EVERYTHING) -> Columns:
     by_keys = defaultdict(list)
     for body in bodies:
         for group in _groups_in(unseal(body)):

@@ -76,6 +76,9 @@ class Where(NamedTuple):
         return columns if len(wanted) == len(columns) else columns.take(wanted)
 
 
+EVERYTHING = Where()
+
+
 class Stretch(NamedTuple):
     """A range of ids, and the most readings that a query would find in it."""
 

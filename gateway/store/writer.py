@@ -1,7 +1,6 @@
 """Writes the record, one durable transaction at a time."""
 
 from itertools import chain
-from math import floor, nan
 from pathlib import Path
 
 from pydantic_core import to_json
@@ -11,8 +10,7 @@ from gateway.model.ranges import Ranges
 from gateway.model.readings import Reading
 from gateway.model.sequences import Boot
 from gateway.store import batches
-from gateway.store.batches import Cells
-from gateway.store.columns import ABSENT
+from gateway.store.cells import Batch
 from gateway.store.corrections import drop_replaced
 from gateway.store.schema import insert_many, last_reading, open_to_write, stored_quantities, transaction
 from gateway.store.sequences import RUNS, encode_runs, load_sequences
@@ -68,39 +66,17 @@ class Writer:
         self._unsaved = set(self._stored.boots)
 
     def _write_readings(self, readings: list[Reading]) -> set[Boot]:
-        numbered = set()
-        groups: dict[tuple[str, ...], Cells] = {}
-        is_new, device_ids, last_id = self._stored.add, self._device_ids, self._last_id
-        for reading in readings:
-            device, boot, seq, values = reading.device, reading.boot, reading.seq, reading.values
-            if boot is not None and seq is not None:
-                numbered.add((device, boot))
-                if not is_new(reading):
-                    continue
-            last_id += 1
-            if (cells := groups.get(keys := tuple(values))) is None:
-                cells = groups[keys] = Cells()
-            cells.whole += (
-                last_id,
-                floor(reading.time * 1000.0 + 0.5),
-                device_ids.get(device) or self._add_device(device),
-                ABSENT if boot is None else boot,
-                ABSENT if seq is None else seq,
-                reading.zone or ABSENT,
-            )
-            score, core_temp = reading.score, reading.core_temp
-            cells.values += (nan if score is None else score, nan if core_temp is None else core_temp)
-            cells.values += values.values()
-            cells.areas.append(reading.area or None)
-        for key in chain.from_iterable(groups):
+        batch = Batch(self._last_id)
+        batch.take(readings, self._stored, self._device_ids, self._add_device)
+        for key in chain.from_iterable(batch.groups):
             if key not in self._quantities:
                 self._database.execute("INSERT INTO quantities (key) VALUES (?)", [key])
                 self._quantities.add(key)
-        if groups:
-            batches.add(self._database, self._last_id, last_id, groups)
-        self._last_id = last_id
-        self._unsaved.update([device for device, _ in numbered])
-        return numbered
+        if batch.groups:
+            batches.add(self._database, batch)
+        self._last_id = batch.last
+        self._unsaved.update([device for device, _ in batch.numbered])
+        return batch.numbered
 
     def _add_device(self, name: str) -> int:
         [(device_id,)] = self._database.execute("INSERT INTO devices (name) VALUES (?) RETURNING id", [name])
