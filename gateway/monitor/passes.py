@@ -7,6 +7,7 @@ reading. So how the input is cut into batches changes no alert.
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from math import floor, isfinite
 from typing import Final
 
 import numpy as np
@@ -125,12 +126,14 @@ class Passes:
         if mentions & self._limited_bits:
             self._limits.judge_raw(sample)
         if air:
-            reading.score = score = next(air_scores) if air.features else None
+            score = next(air_scores) if air.features else None
+            reading.score = _for_the_record(score)
             self._air.judge(sample, air, score)
         elif "air_temp" in reading.values:
             self._judge_heat_alone(sample)
         if health:
-            reading.score = score = next(vitals_scores) if health.features else None
+            score = next(vitals_scores) if health.features else None
+            reading.score = _for_the_record(score)
             reading.core_temp = sample.core_temp
             self._health.judge(sample, health, score)
         self._faults.judge(sample)
@@ -153,6 +156,11 @@ class Passes:
             self._air.changes.judge(sample, None, None)
         elif sample.may_be_current and (air_temp := sample.given("air_temp")) is not None:
             self._air.changes.judge_late(sample, air_temp)
+
+
+def _for_the_record(score: float | None) -> float | None:
+    """To four places, as in an alert. The other digits would double the size of a packed reading."""
+    return floor(score * 10_000.0 + 0.5) / 10_000.0 if score is not None and isfinite(score) else score
 
 
 def _scores(model: OneClassModel, rows: list[tuple[float, ...]]) -> Iterator[float]:

@@ -20,6 +20,7 @@ CLEARS_AT = 1.25
 PACK_EVERY = 240.0  # s
 # After so many steps of the migration, the rest of maintenance has its turn.
 MIGRATION_STEPS = 50
+ROWS_ON_A_FULL_DISK = 4096  # of a step of the migration, which must then fit in the write-ahead log as it is
 
 
 class Maintenance:
@@ -56,9 +57,8 @@ class Maintenance:
         room = self._room(database)
         self.is_short_of_room = room < wanted * (CLEARS_AT if self.is_short_of_room else 1)
         if room < wanted:
-            for _ in chain(
-                _migrate(database), retention.make_room()
-            ):  # migrating frees much, and loses nothing
+            # Migrating frees much, and loses nothing.
+            for _ in chain(_migrate(database, ROWS_ON_A_FULL_DISK), retention.make_room()):
                 yield
                 if self._room(database) >= wanted:
                     break
@@ -103,9 +103,9 @@ def _pack(database: sqlite3.Connection, leaving: int) -> Steps:
         yield
 
 
-def _migrate(database: sqlite3.Connection) -> Steps:
+def _migrate(database: sqlite3.Connection, most: int | None = None) -> Steps:
     while packing.is_migrating(database):
-        packing.migrate(database)
+        packing.migrate(database, most or packs.READINGS_A_STEP)
         yield
 
 

@@ -28,7 +28,11 @@ def scan(database: sqlite3.Connection, where: Where) -> Iterator[Columns]:
     if not has_table(database, TABLE):
         return
     keys = (*WORKED_OUT, *old_quantities(database))
-    cells = [*(f"coalesce({name}, {ABSENT})" for name in WHOLE), *(f'"{key}"' for key in keys), "area"]
+    cells = [
+        *(f"coalesce({name}, {ABSENT})" for name in WHOLE),
+        *(f'"{key}"' for key in keys),
+        "CAST(area AS TEXT)",
+    ]
     conditions = ["id > :after AND id <= :last"]
     indexed = read_cursor(database, INDEXED)
     if where.after < indexed and where.last - where.after > 8 * IDS_A_STRETCH and _is_narrow(where):

@@ -33,11 +33,11 @@ def is_migrating(database: sqlite3.Connection) -> bool:
     return has_table(database, old_rows.TABLE)
 
 
-def migrate(database: sqlite3.Connection) -> None:
+def migrate(database: sqlite3.Connection, most: int) -> None:
     """The oldest rows of format 2. Their tables go with the last of them."""
     with transaction(database, writes=False):
         if first := old_rows.first_after(database, 0):
-            last = min(first - 1 + packs.READINGS_A_STEP, old_rows.last_id(database))
+            last = min(first - 1 + most, old_rows.last_id(database))
             rows, corrections = _read(database, first - 1, last)
     with transaction(database):
         if not first:

@@ -73,14 +73,7 @@ class Reader:
             device = stored.device_id(database, selection.device) if selection.device else None
             where = Where(device, *selection.milliseconds)
             stretches, last = stored.stretches(database, where), stored.last_stored(database)
-        return chain.from_iterable(self._pages(where._replace(last=last), stretches))
-
-    def _pages(self, where: Where, stretches: list[Stretch]) -> Iterator[list[StoredReading]]:
-        for after, last, _ in stretches:
-            with transaction(database := self.database, writes=False):
-                columns = stored.select(database, where._replace(after=after, last=min(last, where.last)))
-            for start in range(0, len(columns), PAGE):
-                yield stored.as_readings(self.database, columns.take(slice(start, start + PAGE)))
+        return chain.from_iterable(_pages(database, where._replace(last=last), stretches))
 
     def entries_after(self, after: int, kind: str | None = None) -> list[Entry]:
         """A page of the journal."""
@@ -107,3 +100,14 @@ class Reader:
     def sequences(self) -> Sequences:
         with transaction(self.database, writes=False):
             return load_sequences(self.database)[0]
+
+
+def _pages(
+    database: sqlite3.Connection, where: Where, stretches: list[Stretch]
+) -> Iterator[list[StoredReading]]:
+    """All from one record, since another would number its devices differently."""
+    for after, last, _ in stretches:
+        with transaction(database, writes=False):
+            columns = stored.select(database, where._replace(after=after, last=min(last, where.last)))
+        for start in range(0, len(columns), PAGE):
+            yield stored.as_readings(database, columns.take(slice(start, start + PAGE)))

@@ -63,10 +63,12 @@ def stretches(database: sqlite3.Connection, where: Where) -> list[Stretch]:
 def following(database: sqlite3.Connection, after: int, most: int) -> Columns:
     """The next in order of arrival. There are none only at the end of the record."""
     parts: list[Columns] = []
+    width = max(most, batches.READINGS_A_PART)
     while most and (first := first_after(database, after)) is not None:
-        after = first - 1 + max(most, batches.READINGS_A_PART)
+        after = first - 1 + width
         parts.append(select(database, Where(after=first - 1, last=after)).take(slice(most)))
         most -= len(parts[-1])
+        width = min(2 * width, packs.READINGS_A_STEP)  # retention has thinned them here
     return join(parts)
 
 

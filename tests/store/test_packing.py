@@ -239,7 +239,6 @@ def test_what_is_deleted_leaves_no_trace_in_the_file(tmp_path):
 
 
 def test_a_full_disk_migrates_before_it_deletes(tmp_path, monkeypatch):
-    monkeypatch.setattr(packs, "READINGS_A_STEP", 500)
     as_released(tmp_path, [Reading("a", START + n, 0, {"co": 1.0}) for n in range(3000)], 3000)
     query(tmp_path, "VACUUM")
     query(tmp_path, "INSERT INTO marks VALUES (-86400, 3000)")
