@@ -227,6 +227,7 @@ def test_readings_are_packed_within_minutes_and_sooner_when_there_are_many(tmp_p
 
 def test_what_is_deleted_leaves_no_trace_in_the_file(tmp_path):
     noise, bodies = Random(0), []
+    as_released(tmp_path, [], 0)  # whose file cannot shrink
     commit(tmp_path, *(Reading("a", START, 0, {"heart_rate": noise.random()}) for _ in range(3000)))
     bodies += query(tmp_path, "SELECT body FROM batches")
     catch_up(tmp_path)
