@@ -45,7 +45,7 @@ def rig(tmp_path_factory):
 def study(rig, name, quantity):
     views = rig.monitor.ground()
     point = views.find(name, quantity)
-    return study_of(views.of(point), views.controls(point), views.copies(quantity), rig.settings, 14)
+    return study_of(views.of(point), views.controls(point), at_once(views.copies(quantity)), rig.settings, 14)
 
 
 def report(rig, until=END):

@@ -37,9 +37,11 @@ async def point(
     """One point's readings, limits, forecast, fits, final value, stable day and acceleration."""
     async with context.readers:
         views = context.gateway.monitor.ground()
+        copies = await in_steps(views.copies(quantity))
         if (found := views.find(name, quantity)) is None:
             raise HttpError(404, text("ground.no_such_point", name=name, quantity=quantity))
-        given = views.of(found), views.controls(found), views.copies(quantity), context.gateway.settings
+        copies[found.key] = copy_of(found)  # as of the same moment as its view
+        given = views.of(found), views.controls(found), copies, context.gateway.settings
         return await asyncio.to_thread(study_of, *given, days)
 
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from gateway.model.chainage import Chainage
 from gateway.model.events import RANK, Severity
-from gateway.model.steps import Steps
+from gateway.model.steps import Steps, map_in_steps
 from gateway.monitor.devices import NEVER
 from gateway.monitor.rules.ground import acceleration, rate
 from gateway.monitor.rules.ground.point_limits import LimitLevel, levels_passed, total_levels
@@ -60,13 +60,12 @@ class GroundViews:
     def limits(self, point: Point) -> list[LimitLevel]:
         return total_levels(point, self.controls(point), self._site.settings)
 
-    def copies(self, quantity: str) -> dict[str, Point]:
+    def copies(self, quantity: str) -> Steps[dict[str, Point]]:
         """By key."""
-        return {
-            key: copy_of(point)
-            for key, point in self._points.known.items()
-            if point.quantity == quantity and point.time > NEVER
-        }
+        points = (
+            each for each in self._points.known.values() if each.quantity == quantity and each.time > NEVER
+        )
+        return {copy.key: copy for copy in (yield from map_in_steps(copy_of, points))}
 
     def _severity(self, point: Point) -> Severity | None:
         rules = self._site.settings.total_rule(point.quantity), *map(point.rule, MOVEMENT_RULES)
