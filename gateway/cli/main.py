@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import sqlite3
 import sys
 from typing import Annotated
 
@@ -129,4 +130,7 @@ def main() -> None:
         app()
     except InputError as error:
         print(plain_lines(f"tunnelguard: {error}"), file=sys.stderr)
+        sys.exit(2)
+    except sqlite3.DatabaseError as error:
+        print(plain_lines(f"tunnelguard: the record cannot be read: {error}"), file=sys.stderr)
         sys.exit(2)

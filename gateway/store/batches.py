@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from gateway.store.cells import Batch
-from gateway.store.codec import seal, unseal
+from gateway.store.codec import decoding, seal, unseal
 from gateway.store.columns import EVERYTHING, WHOLE, WORKED_OUT, Columns, Stretch, Where, join
 
 READINGS_A_PART = 4096  # decoded at once
@@ -38,6 +38,7 @@ def add(database: sqlite3.Connection, batch: Batch) -> None:
     database.execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
+@decoding()
 def decode(bodies: Iterable[bytes], where: Where = EVERYTHING) -> Columns:
     by_keys = defaultdict(list)
     for body in bodies:

@@ -7,6 +7,8 @@ Planes of zeros are left out, and Zstandard compresses the rest.
 
 import sqlite3
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from zlib import crc32
 
 import msgspec
@@ -19,6 +21,7 @@ BILLION = 1e9  # decimal values have up to nine places
 LARGEST_DECIMAL = 1e9
 LEVEL = 1  # of Zstandard. Higher ones gain little on planes of differences
 CRC_SIZE = 4
+MOST_READINGS = 65_536  # in a pack
 
 
 class Damaged(sqlite3.DatabaseError):
@@ -51,6 +54,15 @@ class _Zstandard(threading.local):
 
 _zstandard = _Zstandard()
 _pack_in = msgspec.msgpack.Decoder(_Pack).decode
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """A checksum can fit by chance. That of four erased bytes, all ones, is itself all ones."""
+    try:
+        yield
+    except (zstandard.ZstdError, ValueError, IndexError, OverflowError) as error:
+        raise Damaged(f"stored readings are damaged: {error}") from None
 
 
 def seal(content: object) -> bytes:
@@ -98,9 +110,11 @@ def encode_pack(columns: Columns) -> bytes:
     return seal(pack)
 
 
+@decoding()
 def decode_pack(body: bytes, where: Where | None = None) -> Columns:
     pack = _pack_in(unseal(body))
-    count = sum(pack.lengths)
+    if (count := sum(pack.lengths)) > MOST_READINGS or min(pack.lengths) < 1:
+        raise ValueError("a pack has an impossible length")
     folded = np.zeros((len(pack.firsts), count), "<u8")
     _planes(folded)[_bits(pack.used, len(folded), 8)] = np.frombuffer(pack.planes, np.uint8).reshape(
         -1, count

@@ -3,12 +3,13 @@
 import struct
 from contextlib import suppress
 
+import msgspec
 import numpy as np
 
 from gateway.store import batches
-from gateway.store.codec import Damaged, decode_pack, encode_pack, seal
+from gateway.store.codec import Damaged, decode_pack, encode_pack, seal, unseal
 from gateway.store.columns import WHOLE, Columns
-from tests.fuzz.target import TARGETS, target
+from tests.fuzz.target import target
 
 KEYS = ("co", "score")
 READING = struct.Struct(f"<{len(WHOLE)}q{len(KEYS)}d")
@@ -34,11 +35,15 @@ def pack_values(data):
             ]
 
 
-@target(encode_pack(_columns(SAMPLE)), seal([(KEYS, SAMPLE[:48], SAMPLE[48:64], [None])]))
+SOUND = encode_pack(_columns(SAMPLE)), seal([(KEYS, SAMPLE[:48], SAMPLE[48:64], [None])])
+
+
+@target(*SOUND, b"\xff" * 8, *map(unseal, SOUND))
 def damaged_packs(data):
-    """Damage is noticed, and never read as other values."""
-    if data not in TARGETS["damaged_packs"].seeds:
-        for decode in (decode_pack, lambda body: batches.decode([body])):
-            with suppress(Damaged):
-                decode(data)
-                raise AssertionError("it passed as sound")
+    """Damage is never read as other values. Past a checksum that fits, it raises nothing else either."""
+    for decode in (decode_pack, lambda body: batches.decode([body])):
+        with suppress(Damaged):
+            decode(data)
+            assert data in SOUND
+        with suppress(Damaged):
+            decode(seal(msgspec.Raw(data)))

@@ -22,6 +22,7 @@ from gateway.store.series import series
 from gateway.store.surveys import StoredValues
 from gateway.store.writer import Writer
 from tests.formats import FOLDER, unpack
+from tests.live import tunnelguard
 from tests.records import let_pass, query, stored_fields
 
 START, DAY = 1_800_000_000, 86_400
@@ -275,5 +276,7 @@ def test_damaged_readings_are_an_error_and_reach_no_backup(tmp_path, table):
     with pytest.raises(sqlite3.DatabaseError, match="readings are damaged") as caught:
         stored_fields(tmp_path)
     assert is_damage(caught.value)
+    refusal = tunnelguard("export", "readings", "--data", tmp_path)
+    assert refusal.returncode == 2 and refusal.stderr.startswith("tunnelguard: the record cannot be read")
     with pytest.raises(InputError, match="is damaged, so no copy"):
         back_up(tmp_path, tmp_path / "copy", 0, lambda steps, _: steps)
