@@ -24,13 +24,13 @@ async def give_way() -> None:
 
     Callers go on one at a time, so an emergency waits for one step at most, however many are at work.
     """
-    async with _queue_of(asyncio.get_running_loop()):
+    async with _queue(asyncio.get_running_loop(), "steps"):
         for _ in range(TURNS_FOR_AN_EMERGENCY):
             await asyncio.sleep(0)
 
 
-@lru_cache(1)
-def _queue_of(_loop: asyncio.AbstractEventLoop) -> asyncio.Lock:
+@lru_cache(2)
+def _queue(_loop: asyncio.AbstractEventLoop, _name: str) -> asyncio.Lock:
     return asyncio.Lock()
 
 
@@ -42,7 +42,9 @@ async def timed_in_steps(work: Steps[T]) -> tuple[T, float]:
     """Also gives the processor's seconds that the work took."""
     spent, overdue_at = 0.0, time.perf_counter() + OVERDUE_AFTER
     while True:
-        await give_way()
+        # All such work shares one place in the queue, so that many requests do not crowd out the readings.
+        async with _queue(asyncio.get_running_loop(), "long work"):
+            await give_way()
         began, now = time.thread_time(), time.perf_counter()
         until = now + min(STEP + GROWTH * max(0, now - overdue_at), LONGEST_STEP)
         try:

@@ -27,7 +27,6 @@ from gateway.monitor.layout import Layout
 from gateway.monitor.life_cycle import LifeCycle
 from gateway.monitor.operations.blasts import Blasts
 from gateway.monitor.operations.faces import Faces
-from gateway.monitor.operations.handover import HandoverSheet
 from gateway.monitor.operations.muster import Muster
 from gateway.monitor.operations.orders import Orders
 from gateway.monitor.operations.people import Personnel
@@ -184,9 +183,6 @@ class Monitor:
 
     def muster(self) -> Muster:
         return at_once(self.views().people.muster())
-
-    def handover(self) -> HandoverSheet:
-        return at_once(self.views().people.handover())
 
     def views(self) -> Views:
         return Views(self._site)

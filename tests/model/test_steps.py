@@ -59,3 +59,17 @@ async def test_overdue_work_takes_longer_steps(monkeypatch):
     story = []
     await asyncio.gather(*(in_steps(map_in_steps(story.append, letters)) for letters in ("abc", "xyz")))
     assert "".join(story) == "abcxyz"
+
+
+async def test_readings_get_every_other_step_however_many_views_are_made(monkeypatch):
+    monkeypatch.setattr(tasks, "STEP", 0)
+    monkeypatch.setattr(tasks, "GROWTH", 0)
+    story = []
+
+    async def judge():
+        for _ in range(10):
+            await tasks.give_way()
+            story.append("r")
+
+    await asyncio.gather(judge(), *(in_steps(map_in_steps(story.append, "vvv")) for _ in range(10)))
+    assert "".join(story).startswith("rv" * 10)

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from gateway.config.settings import Settings
 from gateway.model.commands import Refused
 from gateway.model.errors import InputError
+from gateway.model.steps import at_once
 from gateway.reports.formats import as_html
 from gateway.reports.period import Period
 from gateway.reports.shift_layout import lay_out
@@ -31,7 +32,7 @@ def offered(rig):
     rig.run(20, w1=well(20, area="North"))
     gas(rig, 40)
     rig.act("offer_handover", note="<Pump 2> is noisy")
-    return rig.monitor.handover().code
+    return at_once(rig.monitor.views().people.handover()).code
 
 
 def test_the_sheet_is_signed_kept_and_reported(tmp_path):
@@ -57,7 +58,7 @@ def test_the_sheet_is_signed_kept_and_reported(tmp_path):
     rig.restart(clean=False)
     assert [each.signed for each in rig.report(1).handovers] == [None]
 
-    sheet, before = rig.monitor.handover(), rig.open()
+    sheet, before = at_once(rig.monitor.views().people.handover()), rig.open()
     kinds = {event.id: event.kind for event in before}
     stopped = {kinds.get(line.alert, line.message) for line in sheet.lines if line.topic == "out_of_service"}
     assert stopped == {"calibration", "head_unfit", "blast", "cutoff", "Fan fan-1"}
@@ -100,7 +101,7 @@ def test_what_matters_must_be_seen_first(change, named):
     change(rig)
     with pytest.raises(Refused, match=named):
         rig.act("sign_handover", sheet=code, by="Mei")
-    rig.act("sign_handover", sheet=rig.monitor.handover().code, by="Mei")
+    rig.act("sign_handover", sheet=at_once(rig.monitor.views().people.handover()).code, by="Mei")
 
 
 def test_a_new_value_an_answer_or_the_traffic_at_the_portal_holds_nothing_up():
@@ -112,7 +113,7 @@ def test_a_new_value_an_answer_or_the_traffic_at_the_portal_holds_nothing_up():
     rig.act("check_in", who="Bo")
     rig.renew(**SITE)
     rig.act("sign_handover", sheet=code, by="Mei")
-    assert rig.monitor.handover().latest.signed_by == "Mei"
+    assert at_once(rig.monitor.views().people.handover()).latest.signed_by == "Mei"
 
 
 def test_a_named_shift_runs_over_midnight_and_a_change_of_the_clocks(monkeypatch):
