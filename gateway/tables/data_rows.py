@@ -15,10 +15,7 @@ _SUMMARY_ROWS = {"total", "totals", "subtotal", "sum", _AVERAGE, "mean", "合计
 
 def data_blocks(header: Header) -> Iterator[tuple[list[int], list[list[str]]]]:
     """The rows under the header that hold data, and their numbers. Cells are in the header's positions."""
-    width = max(at for at, title in enumerate(header.titles) if title) + 1
-    start = header.titles[0].casefold()
-    # Only a row that starts like this, or changes length, gets a closer look: most cost one look-up.
-    suspect_starts = {start, "\ufeff" + start, *cells.EMPTY, *_SUMMARY_ROWS}
+    width, suspect_starts = width_of(header), suspect_starts_of(header)
     length, last, is_workbook = 0, header.row + header.rows_below, header.sheet.separator is None
     numbers: list[int] = []
     rows: list[list[str]] = []
@@ -26,7 +23,7 @@ def data_blocks(header: Header) -> Iterator[tuple[list[int], list[list[str]]]]:
         if number <= last:
             continue
         is_usual = length and len(row) == length and row[0].strip().casefold() not in suspect_starts
-        if not (is_usual or _is_data(row, header)):
+        if not (is_usual or is_data(row, header)):
             continue
         if is_workbook:  # its cells cannot shift
             row += [""] * (width - len(row))
@@ -48,7 +45,17 @@ def packed_column(rows: list[list[str]], position: int) -> str:
     return "\0".join([row[position] for row in rows])
 
 
-def _is_data(row: list[str], header: Header) -> bool:
+def width_of(header: Header) -> int:
+    return max(at for at, title in enumerate(header.titles) if title) + 1
+
+
+def suspect_starts_of(header: Header) -> set[str]:
+    """Only a row that starts like this, or changes length, gets a closer look: most cost one look-up."""
+    start = header.titles[0].casefold()
+    return {start, "\ufeff" + start, *cells.EMPTY, *_SUMMARY_ROWS}
+
+
+def is_data(row: list[str], header: Header) -> bool:
     """False for an empty row, a comment, a row of totals, and the header over again."""
     filled = filled_cells(row)
     if all(text.casefold() in cells.EMPTY for text in filled):

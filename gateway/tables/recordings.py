@@ -182,7 +182,7 @@ def _readings(
         devices = _apart(devices, areas, times, are_points=name_column == "point")
     if not measured and not any(positions):
         table.require("heart_rate, co, settlement_mm or another quantity")
-    metres = [None if isinstance(each, Chainage) else each for each in positions]
+    metres = [None if type(each) is Chainage else each for each in positions]
     columns: list[tuple[str, list[Any]]] = [
         (
             "settlement" if key == "settlement_mm" else key,

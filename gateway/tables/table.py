@@ -13,7 +13,7 @@ from gateway.model.quantities import Quantity
 from gateway.model.units import UnitError, is_unit
 from gateway.model.values import is_running
 from gateway.model.wording import Text, Words, text
-from gateway.tables import cells, clocks, counters, measures
+from gateway.tables import cells, clocks, counters, measures, plain
 from gateway.tables.data_rows import BLOCK_ROWS, data_blocks, packed_column
 from gateway.tables.header_row import Header, find_header, is_number, known_names, listing, title_key
 from gateway.tables.stated_units import is_note, split_cell, split_title
@@ -42,8 +42,12 @@ class Table:
         self._row_numbers = array("L")
         # A block of cells is kept as one string, joined by NUL, in a tenth of the memory of one string each.
         self._blocks: dict[str, list[str]] = {name: [] for name in self.columns}
-        for numbers, rows in data_blocks(header):
-            self._append(numbers, rows)
+        if split := plain.blocks(header):
+            self._row_numbers.extend(split.row_numbers)
+            self._blocks = {name: split.by_position[at] for at, (name, _) in header.known.items()}
+        else:
+            for numbers, rows in data_blocks(header):
+                self._append(numbers, rows)
 
     def __len__(self) -> int:
         return len(self._row_numbers)
@@ -79,7 +83,8 @@ class Table:
 
         NaN and infinity come back as they are, for the caller to count as faults.
         """
-        return self._read(column, lambda texts: self._numbers(column, texts, quantity))
+        found = self._plain_numbers(column, quantity)
+        return found or self._read(column, lambda texts: self._numbers(column, texts, quantity))
 
     def numbers_among_words(self, column: str, quantity: Quantity) -> list[float | None]:
         """Likewise, where a cell that holds no number is None."""
@@ -114,17 +119,16 @@ class Table:
         """Each cell may be metres or a chainage."""
 
         def read(texts: list[str]) -> list[float | Chainage | None]:
-            if not (found := cells.chainages_among(texts)):
-                return [*self._numbers(column, texts, None)]
+            found = cells.chainages_among(texts)
             try:
                 metres = self._numbers(column, ["" if cell in found else cell for cell in texts], None)
             except cells.CellError as error:
-                if error.problem == text("cell.not_a_number"):
+                if found and error.problem == text("cell.not_a_number"):
                     raise cells.CellError(error.index, text("chainage.not_a_position")) from None
                 raise
             return [found.get(cell, number) for cell, number in zip(texts, metres, strict=True)]
 
-        return self._read(column, read)
+        return [*self._plain_numbers(column, None)] or self._read(column, read)
 
     def holds_numbers(self, column: str) -> bool:
         """Whether most filled cells do, so that one mistyped number does not turn a column into names."""
@@ -191,10 +195,17 @@ class Table:
         )
         return "" if is_note(unit) else unit
 
-    def _numbers(self, column: str, texts: list[str], quantity: Quantity | None) -> list[float | None]:
-        quantity = quantity or self.quantities.get(column)
+    def _unit_to_convert(self, column: str, quantity: Quantity | None) -> str:
         # The end of a quantity's own key, as in noise_db, does not overrule the unit that it is declared in.
-        unit = "" if quantity and column not in self.units else self._stated_unit(column)
+        is_declared = (quantity or column in self.quantities) and column not in self.units
+        return "" if is_declared else self._stated_unit(column)
+
+    def _plain_numbers(self, column: str, quantity: Quantity | None) -> list[float | None]:
+        self.require(column)
+        return [] if self._unit_to_convert(column, quantity) else plain.numbers(self._blocks[column])
+
+    def _numbers(self, column: str, texts: list[str], quantity: Quantity | None) -> list[float | None]:
+        quantity, unit = quantity or self.quantities.get(column), self._unit_to_convert(column, quantity)
         try:
             return measures.read(texts, self._decimal_marks(texts), column, unit, quantity)
         except UnitError as error:

@@ -49,7 +49,7 @@ def read_sheets(path: Path) -> list[Sheet]:
     if data.startswith(b"PK\x03\x04"):  # an xlsx workbook is a zip archive
         with _reading_workbook(path):
             return _Workbook(path, data).sheets()
-    return [Sheet(str(path), partial(_text_rows, path, data, sign), separator=sign) for sign in SEPARATORS]
+    return [Sheet(str(path), TextRows(path, data, sign), separator=sign) for sign in SEPARATORS]
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -73,19 +73,27 @@ def _check_size(path: Path, size: int) -> None:
         raise InputError(text("table.too_large", path=path, size=MAX_BYTES / 1e6))
 
 
-def _text_rows(path: Path, data: bytes, separator: str) -> Rows:
-    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig")
-    # Unless it is strict, the reader lets one stray quote swallow the rest of the file.
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for row in reader:
-            yield line, row
-            line = reader.line_num + 1
-    except UnicodeDecodeError as error:
-        raise InputError(text("table.not_utf8", path=path)) from error
-    except csv.Error as error:
-        raise QuoteError(text("table.quotes", path=path, row=line, cause=error)) from error
+@dataclass(frozen=True)
+class TextRows:
+    path: Path
+    data: bytes
+    separator: str
+
+    def lines(self) -> Iterator[str]:
+        return io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8-sig")
+
+    def __call__(self) -> Rows:
+        # Unless it is strict, the reader lets one stray quote swallow the rest of the file.
+        reader = csv.reader(self.lines(), delimiter=self.separator, skipinitialspace=True, strict=True)
+        line = 1
+        try:
+            for row in reader:
+                yield line, row
+                line = reader.line_num + 1
+        except UnicodeDecodeError as error:
+            raise InputError(text("table.not_utf8", path=self.path)) from error
+        except csv.Error as error:
+            raise QuoteError(text("table.quotes", path=self.path, row=line, cause=error)) from error
 
 
 @contextmanager
