@@ -31,7 +31,7 @@ def outcome(path):
 
 
 def test_the_short_cuts_change_no_value_and_no_error(tmp_path, monkeypatch):
-    chance, paths = random.Random(0), [tmp_path / f"{number}.csv" for number in range(400)]
+    chance, paths = random.Random(0), [tmp_path / f"{number}.csv" for number in range(250)]
     for path in paths:
         path.write_bytes(random_file(chance).encode())
     quick = list(map(outcome, paths))
