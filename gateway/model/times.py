@@ -1,10 +1,11 @@
 """Lengths of time in seconds, and how times are written."""
 
 from datetime import UTC, datetime
+from typing import Final
 
-MINUTE = 60
-HOUR = 60 * MINUTE
-DAY = 24 * HOUR
+MINUTE: Final = 60
+HOUR: Final = 60 * MINUTE
+DAY: Final = 24 * HOUR
 
 
 def iso(time: float) -> str:

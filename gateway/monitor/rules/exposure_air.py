@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, reduce
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from gateway.model.quantities import Quantity
 from gateway.model.times import MINUTE
@@ -12,7 +12,7 @@ from gateway.monitor.devices import AIR_STANDS
 from gateway.monitor.layout import Layout
 from gateway.monitor.rules.zone_air import REACH
 
-SHELF = "annulments"
+SHELF: Final = "annulments"
 
 Place = tuple[str | None, int | None]  # an area and a zone
 Reach = list[tuple[Place, int]]  # each place, and how many zones away it is

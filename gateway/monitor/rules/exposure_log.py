@@ -86,6 +86,7 @@ class ExposureLog(Part):
         self._presences = site.part(Presences)
         limits = site.settings.exposure_limits.values()
         self._keys = frozenset(limit.quantity for limit in limits)
+        self._bits = site.devices.values.bits_of(self._keys)
         self._kept = minutes_in(max([SHORT_TERM, *(limit.average for limit in limits)])) * MINUTE + STANDS
         self._booked: defaultdict[str, dict[int, list[Booking]]] = defaultdict(dict)  # by quantity and minute
         self._doses: dict[tuple[str, float], dict[str, Breathed]] = {}  # by quantity and span
@@ -108,22 +109,8 @@ class ExposureLog(Part):
     def read(self, sample: Sample) -> None:
         if sample.time < self._open and sample.is_wearable:
             self._note_sighting(sample)
-        values = sample.late | sample.values if sample.late else sample.values
-        if self._keys.isdisjoint(values) or (sample.retained and not sample.stamped):
-            return
-        start = minute_of(sample.time)
-        if start < self._open - self._kept:
-            return
-        heads, place = self._minute(start).heads, (sample.area, sample.zone)
-        head = heads.get(sample.name) or heads.setdefault(sample.name, HeadMinute(place))
-        head.place, head.is_expected = place, head.is_expected or sample.is_harmless
-        for key in self._keys.intersection(values):
-            count, total = head.sums.get(key, (0, 0.0))
-            head.sums[key] = count + 1, total + values[key]
-            self.measured.add(key)
-        if start < self._open:
-            self._minutes.touch(str(start))
-            self._late_from = min(start, self._late_from or start)
+        if sample.mentions & self._bits and (sample.stamped or not sample.retained):
+            self._note_levels(sample, minute_of(sample.time))
 
     def tick(self, now: Tick) -> None:
         running = minute_of(now.time)
@@ -184,7 +171,8 @@ class ExposureLog(Part):
         return range(self._open - minutes_in(span) * MINUTE, self._open, MINUTE)
 
     def _minute(self, start: int) -> LoggedMinute:
-        return self._minutes.get(str(start)) or self._minutes.setdefault(str(start), LoggedMinute())
+        name = str(start)
+        return self._minutes.get(name) or self._minutes.setdefault(name, LoggedMinute())
 
     def _book_minutes(self, key: str, since: int) -> None:
         quantity, booked = self._site.settings.all_quantities[key], self._booked[key]
@@ -247,6 +235,21 @@ class ExposureLog(Part):
         is_heard = start - minute_of(tag.time) <= STANDS
         place = (presence.area, presence.zone) if is_heard else (None, None)
         return place, None if self._keys.isdisjoint(tag.times) else tag.name
+
+    def _note_levels(self, sample: Sample, start: int) -> None:
+        values = sample.late | sample.values if sample.late else sample.values
+        if start < self._open - self._kept or not (keys := self._keys.intersection(values)):
+            return
+        heads, place = self._minute(start).heads, (sample.area, sample.zone)
+        head = heads.get(sample.name) or heads.setdefault(sample.name, HeadMinute(place))
+        head.place, head.is_expected = place, head.is_expected or sample.is_harmless
+        for key in keys:
+            count, total = head.sums.get(key, (0, 0.0))
+            head.sums[key] = count + 1, total + values[key]
+            self.measured.add(key)
+        if start < self._open:
+            self._minutes.touch(str(start))
+            self._late_from = min(start, self._late_from or start)
 
     def _note_sighting(self, sample: Sample) -> None:
         presence = self._presences.known.get(sample.wearer)

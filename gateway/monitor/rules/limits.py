@@ -122,12 +122,13 @@ class Limits(Part):
     def judge_raw(self, sample: Sample) -> None:
         is_watched = sample.name in self.excursions
         for key, value in sample.values.items():
+            if key not in self.raw_keys:
+                continue
+            low, high = self.calm[key]
             if key in self._two_way_keys:
                 self._judge_by_size(sample, key, value)
-            elif key in self.raw_keys:
-                low, high = self.calm[key]
-                if is_watched or not low <= value < high:
-                    self.judge(sample, key, value)
+            elif is_watched or not low <= value < high:
+                self.judge(sample, key, value)
         for key, value in sample.late.items() if sample.late else ():
             if key not in self.raw_keys:
                 continue

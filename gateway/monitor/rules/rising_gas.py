@@ -41,6 +41,15 @@ class Target:
         return Rise(self.sign * self.critical, least)
 
 
+@dataclass(frozen=True, slots=True)
+class Watch:
+    """One gas at one device."""
+
+    quantity: str
+    target: Target
+    rise: Rise
+
+
 @dataclass(slots=True)
 class Head:
     """One device's gases, since it last started or moved."""
@@ -50,7 +59,7 @@ class Head:
     area: str | None = None
     position: float | None = None
     started_at: float = NEVER
-    rises: list[tuple[str, Target, Rise]] | None = None
+    rises: list[Watch] | None = None
 
 
 class RisingGas(Part):
@@ -84,9 +93,10 @@ class RisingGas(Part):
     def take_over(self, old: Self) -> None:
         self._heads = old._heads
         for head in self._heads.values():
-            kept = {target.name: rise for _, target, rise in head.rises or () if target in self._targets}
+            kept = {each.target.name: each.rise for each in head.rises or () if each.target in self._targets}
             head.rises = [
-                (each.limit.quantity, each, kept.get(each.name) or each.new_rise()) for each in self._targets
+                Watch(each.limit.quantity, each, kept.get(each.name) or each.new_rise())
+                for each in self._targets
             ]
 
     def put_away(self, device: Device) -> None:
@@ -97,13 +107,13 @@ class RisingGas(Part):
         if self._keys.isdisjoint(values):
             return
         time = sample.time
-        for key, target, rise in self._rises_of(sample):
-            if (value := values.get(key)) is None:
+        for watch in self._rises_of(sample):
+            if (value := values.get(watch.quantity)) is None:
                 continue
-            if sample.in_blast and self._quantities[key].is_blast_fume:
-                rise.forget()
-            elif rise.add(time, target.sign * value):
-                self._judge(sample, target, rise)
+            if sample.in_blast and self._quantities[watch.quantity].is_blast_fume:
+                watch.rise.forget()
+            elif watch.rise.add(time, watch.target.sign * value):
+                self._judge(sample, watch.target, watch.rise)
 
     def tick(self, now: Tick) -> None:
         for (rule, name), renewed_at in list(self._renewed_at.items()):
@@ -117,7 +127,7 @@ class RisingGas(Part):
             self._book.resolve(rule, name, now.time)
             del self._renewed_at[rule, name]
 
-    def _rises_of(self, sample: Sample) -> list[tuple[str, Target, Rise]]:
+    def _rises_of(self, sample: Sample) -> list[Watch]:
         """None while a change in its values may be the device's own, or come of its being carried."""
         time, head = sample.time, self._heads.get(sample.name)
         if head is None or head.boot != sample.boot or time - head.time > LONGEST_GAP:
@@ -131,7 +141,7 @@ class RisingGas(Part):
             return []
         if head.rises is None or self._has_moved(head, sample):
             head.area, head.position = sample.area, sample.position
-            head.rises = [(each.limit.quantity, each, each.new_rise()) for each in self._targets]
+            head.rises = [Watch(each.limit.quantity, each, each.new_rise()) for each in self._targets]
         return head.rises
 
     def _has_moved(self, head: Head, sample: Sample) -> bool:

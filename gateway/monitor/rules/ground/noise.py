@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from statistics import median
+from typing import Final
 
 from detector.settlement.noise import FULL_COUNT, LEARNT_FROM, Noise, TimedLevel, noise_of
 from gateway.monitor.rules.ground.settlement_series import Point
 
-MOST_NEIGHBOURS = 30
+MOST_NEIGHBOURS: Final = 30
 
 
 class Noises:
@@ -24,7 +25,7 @@ class Noises:
         """The standard deviation of one level. The current one is left out, so it cannot excuse itself."""
         key, levels = point.key, series[-LEARNT_FROM - 1 : -1]
         neighbours = self._neighbours[point.quantity, point.area]
-        learnt_from, own = self._own.get(key, ([], Noise()))
+        learnt_from, own = self._own.get(key) or ([], Noise())
         if levels != learnt_from:
             own = noise_of(levels)
             self._own[key] = levels, own

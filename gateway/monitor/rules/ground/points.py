@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
 from math import inf
-from typing import Self
+from typing import Final, Self
 
 from gateway.config.settlement import Controls, OwnPoint, control_of
 from gateway.model.changes import Replaced
@@ -27,9 +27,9 @@ from gateway.monitor.rules.ground.unwatched import NOTICES, Unwatched, due_at
 from gateway.monitor.rules.limits import Limits
 from gateway.monitor.site import Part, Site
 
-REVIEWS_A_TICK = 4  # each takes 2 to 4 ms
-REVIEW_EVERY = 900.0  # s at most, for a point that keeps reporting. It is saved as often.
-LEAST_SHARE = 0.05  # of its last reading, in place of a control rate that a point lacks
+REVIEWS_A_TICK: Final = 4  # each takes 2 to 4 ms
+REVIEW_EVERY: Final = 900.0  # s at most, for a point that keeps reporting. It is saved as often.
+LEAST_SHARE: Final = 0.05  # of its last reading, in place of a control rate that a point lacks
 
 
 class Points(Part):
@@ -45,6 +45,9 @@ class Points(Part):
                 point.first = point.levels[0] if point.levels else None
         self.unwatched = Unwatched(site, self.known)
         self._rates = Rates(site)
+        self._total_rules = {
+            quantity: site.settings.total_rule(quantity) for quantity in site.settings.monitored
+        }
         self._controls: dict[tuple[str | None, ...], Controls] = {}  # new settings make a new monitor
         self.forecasts = Forecasts(self.known, site.settings)
         # The points to review, longest waiting first. At a start that is all: the settings may be new.
@@ -99,11 +102,12 @@ class Points(Part):
         return limit.passed(abs(point.movement)) if point and limit else []
 
     def measure(self, point: Point, controls: Controls, pace: Pace | None = None) -> Measure:
-        limit = controls.total(point.movement)
-        shares = [abs(point.movement) / control_of(limit)] if limit else []
+        movement = point.movement
+        limit = controls.total(movement)
+        shares = [abs(movement) / control_of(limit)] if limit else []
         shares += self.unwatched.plain_shares(point)
         share, rate_share = max(shares, default=None), self._rates.share(point, controls, pace)
-        return Measure(point.name, point.quantity, point.time, point.total, point.movement, share, rate_share)
+        return Measure(point.name, point.quantity, point.time, point.total, movement, share, rate_share)
 
     def judge(self, sample: Sample) -> None:
         for quantity in self._site.settings.monitored:
@@ -299,13 +303,13 @@ class Points(Part):
         )
 
     def _judge_total(self, sample: Sample, point: Point, controls: Controls, afresh: bool = False) -> None:
-        rule = self._site.settings.total_rule(point.quantity)
-        if (limit := controls.total(point.movement)) is None:
+        rule, movement = self._total_rules[point.quantity], point.movement
+        if (limit := controls.total(movement)) is None:
             self._book.resolve(rule, point.name, sample.time)
             return
-        quantity, way = self._site.settings.all_quantities[point.quantity], point.way(point.movement)
+        quantity, way = self._site.settings.all_quantities[point.quantity], point.way(movement)
         quantity = quantity if way == quantity.key else replace(quantity, key=way)
-        self._limits.apply_size(sample, rule, limit, quantity, abs(point.movement), afresh)
+        self._limits.apply_size(sample, rule, limit, quantity, abs(movement), afresh)
 
     def _judge_late(self, sample: Sample, quantity: str, value: float) -> None:
         """A value that seems outdated, but may not be, can raise an alert and never clear one."""

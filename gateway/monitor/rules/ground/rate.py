@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from math import inf
-from typing import NamedTuple, Self
+from typing import Final, NamedTuple, Self
 
 from detector.settlement.rate import plain_rate, real_rate
 from gateway.config.limits import Limit
@@ -25,10 +25,11 @@ from gateway.monitor.rules.ground.point_alerts import (
 from gateway.monitor.rules.ground.settlement_series import NoiseFilter, Point
 from gateway.monitor.site import Site
 
-RULES = ("rate", "scatter")  # every rule of this file, as `Point.rule` takes them
+RULES: Final = ("rate", "scatter")  # every rule of this file, as `Point.rule` takes them
 # To stop chatter, an alert clears at the third calm reading, but within these times of the last fast one.
-LEAST_STANDS, MOST_STANDS = 3 * HOUR, 2.5 * DAY
-MOST_DOUBTED = 0.5  # of the control rate: the share of a rate that noise may explain
+LEAST_STANDS: Final = 3 * HOUR
+MOST_STANDS: Final = 2.5 * DAY
+MOST_DOUBTED: Final = 0.5  # of the control rate: the share of a rate that noise may explain
 
 
 class Pace(NamedTuple):

@@ -1,11 +1,12 @@
 """A monitored point's series of levels, thinned so that its size is bounded."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left, bisect_right, insort
 from collections import deque
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import itemgetter
 from statistics import median
+from typing import Final
 
 from detector.settlement.noise import TimedLevel
 from detector.settlement.rate import plain_rate
@@ -14,13 +15,16 @@ from gateway.model.quantities import MONITORED, QUANTITIES
 from gateway.model.times import DAY
 from gateway.monitor.devices import NEVER
 
-COLLECTION = "settlement"
+COLLECTION: Final = "settlement"
 # One level is kept from each slot: short ones while the rate needs them, and then three a day.
-SLOT, OLD_SLOT, OLD_AFTER = 1800.0, DAY / 3, 1.25 * DAY  # s
-MOST_LEVELS = 400  # over 100 days of a sensor, or over a year of daily surveys
-FILTERED_OVER, MOST_FILTERED = 600.0, 31  # s, and readings
-MOST_STEPS = 250  # to learn the noise from; with few, it is now and then far too low
-BEYOND_NOISE = 6  # median steps between readings, which is about as many standard deviations
+SLOT: Final = 1800.0  # s
+OLD_SLOT: Final = DAY / 3
+OLD_AFTER: Final = 1.25 * DAY
+MOST_LEVELS: Final = 400  # over 100 days of a sensor, or over a year of daily surveys
+FILTERED_OVER: Final = 600.0  # s, and readings
+MOST_FILTERED: Final = 31
+MOST_STEPS: Final = 250  # to learn the noise from; with few, it is now and then far too low
+BEYOND_NOISE: Final = 6  # median steps between readings, which is about as many standard deviations
 
 _time = itemgetter(0)
 
@@ -106,7 +110,7 @@ class Point:
     def interval(self) -> float:
         """Seconds since the level before the current one, or 0 if there is none."""
         at = bisect_left(self.levels, self.time, key=_time)
-        return self.time - self.levels[at - 1][0] if at else 0
+        return self.time - self.levels[at - 1][0] if at else 0.0
 
     def rate(self) -> float | None:
         """A day, since about a day ago and as measured. `Rates` tells how much of it is real."""
@@ -154,11 +158,19 @@ class NoiseFilter:
             latest.pop()
         while latest and latest[0][0] <= time - FILTERED_OVER:
             latest.popleft()
-        before = [mm for _, mm in latest]
+        previous = latest[-1][1] if latest else None
+        ranked = sorted([mm for _, mm in latest])
         latest.append((time, value))
-        if not before:
+        if previous is None:
             return value
-        jump = abs(value - median(before))
+        jump = abs(value - _middle(ranked))
         is_real = jump >= least_jump and jump >= BEYOND_NOISE * median(self._steps or [0])
-        self._steps.append(abs(value - before[-1]))
-        return value if is_real else median([*before, value])
+        self._steps.append(abs(value - previous))
+        insort(ranked, value)
+        return value if is_real else _middle(ranked)
+
+
+def _middle(ranked: list[float]) -> float:
+    """The median of values that are in order already."""
+    half = len(ranked) // 2
+    return ranked[half] if len(ranked) % 2 else (ranked[half - 1] + ranked[half]) / 2

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from math import inf
+from typing import Final
 
+from gateway.config.limits import Limit
 from gateway.config.settlement import Controls
 from gateway.model.alert_kinds import AlertKind
 from gateway.model.readings import Tick
@@ -13,12 +15,13 @@ from gateway.monitor.devices import Device
 from gateway.monitor.rules.ground.settlement_series import Point
 from gateway.monitor.site import Site
 
-OVERDUE = AlertKind("reading_overdue", "structure", is_impersonal=True)
-NO_CONTROL = AlertKind("no_control_value", "structure", is_impersonal=True)
-NOTICES = OVERDUE.name, NO_CONTROL.name  # the rules, as `Point.rule` takes them
+OVERDUE: Final = AlertKind("reading_overdue", "structure", is_impersonal=True)
+NO_CONTROL: Final = AlertKind("no_control_value", "structure", is_impersonal=True)
+NOTICES: Final = OVERDUE.name, NO_CONTROL.name  # the rules, as `Point.rule` takes them
 
 # By default a point is overdue after twice the gap between its last two readings, within these bounds.
-LEAST_PATIENCE, MOST_PATIENCE = 3 * DAY, 35 * DAY
+LEAST_PATIENCE: Final = 3 * DAY
+MOST_PATIENCE: Final = 35 * DAY
 
 
 class Unwatched:
@@ -28,6 +31,10 @@ class Unwatched:
         self._site, self._book, self._points = site, site.book, points
         self._due: dict[str, float] = {}  # by key, for those that are not past it
         self._next_due = inf
+        self._plain_limits: dict[str, list[Limit]] = {}  # by quantity
+        for limit in site.settings.plain_limits.values():
+            if not limit.average:
+                self._plain_limits.setdefault(limit.quantity, []).append(limit)
 
     def note(self, point: Point, controls: Controls, has_control: bool) -> None:
         if not (device := self._site.devices.known.get(point.name)):
@@ -58,12 +65,13 @@ class Unwatched:
     def plain_shares(self, point: Point) -> list[float]:
         """How far it has gone, from its datum, towards each limit that is the same for every point."""
         shares = []
-        value = self._site.settings.all_quantities[point.quantity].size(point.total)
-        for limit in self._site.settings.plain_limits.values():
-            if limit.quantity == point.quantity and not limit.average:
-                level = limit.last_level
-                share = (value - point.datum) / (level - point.datum) if level != point.datum else 0.0
-                shares.append(max(share, 1.0) if limit.passes(value, level) else share * (0 < share < 1))
+        for limit in self._plain_limits.get(point.quantity, []):
+            value, level = (
+                self._site.settings.all_quantities[point.quantity].size(point.total),
+                limit.last_level,
+            )
+            share = (value - point.datum) / (level - point.datum) if level != point.datum else 0.0
+            shares.append(max(share, 1.0) if limit.passes(value, level) else share * (0 < share < 1))
         return shares
 
     def _note_age(self, device: Device, point: Point, is_aged: bool) -> None:
@@ -88,5 +96,4 @@ def due_at(point: Point, controls: Controls) -> float:
     """When its next reading is overdue."""
     if controls.overdue_days is not None:
         return point.time + (controls.overdue_days or inf) * DAY
-    earlier = next((time for time, _ in reversed(point.levels) if time < point.time), point.time)
-    return point.time + min(max(LEAST_PATIENCE, 2 * (point.time - earlier)), MOST_PATIENCE)
+    return point.time + min(max(LEAST_PATIENCE, 2 * point.interval()), MOST_PATIENCE)
