@@ -6,17 +6,19 @@ from itertools import count
 from math import sqrt
 from operator import itemgetter
 from statistics import fmean, linear_regression
+from typing import Final
 
 from detector.settlement.noise import TimedLevel
 
-DAY = 86_400.0
-ERRORS = 3.5  # standard errors of a movement, beyond which it is real
-CONFIRMING_ERRORS = 3.0  # the same, for a jump that two readings show
-MOST_EXCUSED = 3.0  # days at the control rate; a larger movement is real, however noisy the point
-USUAL_OVER, MOST_USUAL = 7, 0.4  # the usual rate is of so many days, and at most this share of the control
-SLOWEST = 0.75  # of the control rate: a rate is taken over as many days as this one needs to show
-BEFORE_JUMP = 10  # readings that give the line which a jump has left
-DENSE = 9000.0  # s; three levels within this time are a sensor's
+DAY: Final = 86_400.0
+ERRORS: Final = 3.5  # standard errors of a movement, beyond which it is real
+CONFIRMING_ERRORS: Final = 3.0  # the same, for a jump that two readings show
+MOST_EXCUSED: Final = 3.0  # days at the control rate; a larger movement is real, however noisy the point
+USUAL_OVER: Final = 7  # the usual rate is of so many days, and at most this share of the control
+MOST_USUAL: Final = 0.4
+SLOWEST: Final = 0.75  # of the control rate: a rate is taken over as many days as this one needs to show
+BEFORE_JUMP: Final = 10  # readings that give the line which a jump has left
+DENSE: Final = 9000.0  # s; three levels within this time are a sensor's
 
 _time = itemgetter(0)
 

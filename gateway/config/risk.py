@@ -1,6 +1,7 @@
 """A site's own bands, floors and stop-work rules for the risk level."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
 from math import inf
 from typing import Annotated, Any, Self
@@ -109,7 +110,7 @@ class Risk(Section):
     floor: dict[IndexKey, dict[Level, Level]] = {}  # the least level, by index and band
     rules: tuple[RiskRule, ...] = Field(default=(), max_length=200)
 
-    @property
+    @cached_property
     def rule_limits(self) -> list[tuple[str, float]]:
         return [limit for rule in self.rules for limit in (*rule.at_least.items(), *rule.below.items())]
 

@@ -14,3 +14,8 @@ def iso(time: float) -> str:
     '2027-01-02T08:15:03.120Z'
     """
     return datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def minute_of(time: float) -> int:
+    """When the minute began."""
+    return int(time // MINUTE) * MINUTE

@@ -105,7 +105,14 @@ class Doubt:
 
 @mypyc_attr(acyclic=True, serializable=True)
 class Sample:
-    """A reading as it is believed."""
+    """A reading as it is believed. It is no dataclass, since compiled code makes those slowly."""
+
+    __slots__ = (
+        "age", "answered", "area", "arrived", "blanks", "boot", "broken", "clock_fault", "core_temp",
+        "device", "doubt", "fix_age", "gap", "in_blast", "is_harmless", "is_outdated", "is_saved",
+        "is_wearable", "lacks_pulse", "late", "live", "may_be_current", "mentions", "name", "position",
+        "received", "retained", "seq", "stamped", "time", "values", "wearer", "worn", "zone",
+    )  # fmt: skip
 
     def __init__(
         self, device: Device, wearer: str, time: float, arrived: float, values: dict[str, float]

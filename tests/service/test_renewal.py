@@ -12,8 +12,9 @@ from gateway.config.settings import Settings
 from gateway.model.readings import Inspection, Reading, Tick
 from gateway.model.steps import at_once
 from gateway.model.tally import Tally
-from gateway.monitor.belief.devices import Devices
+from gateway.monitor.belief.placings import Placings
 from gateway.monitor.journal import Journal
+from gateway.monitor.rules.ground.areas import Areas
 from gateway.monitor.rules.sensor_faults import Faults
 from gateway.service.judging import Judge
 from gateway.store.ledger import Ledger
@@ -22,8 +23,20 @@ from simulators.scenarios import SCENARIOS
 
 START = 1_798_877_703.0
 VITAL_SIGN = "a pulse of 171"
-# Every settlement point is forecast, and every device's silence weighed, again: the settings may be new.
-MADE_ANEW = {"_waiting", "_rests_until", "_suspects", "_suspects_of"}
+# Caches, and timers whose loss only brings a review forward or lets a forecast stand a little longer.
+MADE_ANEW = {
+    "AirSupply": {"_scopes"},
+    "Areas": {"known", "_graded", "_worst_steps"},
+    "ExposureLog": {"revision"},
+    "Exposures": {"_reviewed", "_reviewed_at"},
+    "Fleet": {"_reviewed_at"},
+    "HandTests": {"_review_at"},
+    "Points": {"_waiting", "_has_ticked", "_next_review"},
+    "RisingGas": {"_renewed_at"},
+    "Silence": {"_rests_until", "_suspects", "_suspects_of"},
+    "Transfers": {"_reviewed_at"},
+    "ZoneAir": {"_reached", "_revision"},
+}
 MODELS = load_models(Settings())
 
 
@@ -65,9 +78,10 @@ def remembered(monitor):
     """All the plain data in every part, saved or not."""
     return {
         (type(part).__name__, name): value if not isinstance(value, dict) else dict(value)
-        for part in monitor._site.parts
-        for name, value in vars(part).items()
-        if isinstance(value, dict | list | set | float | int | None) and name not in MADE_ANEW
+        for part in monitor._site.parts.values()
+        for name in dir(part)
+        if not name.startswith("__") and name not in MADE_ANEW.get(type(part).__name__, ())
+        if isinstance(value := getattr(part, name), dict | list | set | float | int | None)
     }
 
 
@@ -155,14 +169,19 @@ def plant(monkeypatch, owner, method, goes_off):
     monkeypatch.setattr(owner, method, faulty)
 
 
+# In code that is not compiled, since no other can be patched.
 BUGS = {
-    "in the first pass": (Devices, "take", lambda _, reading, doubt: "h2s" in reading.values),
-    "in the second pass": (Faults, "judge", lambda _, sample: "h2s" in sample.values),
+    "in the first pass": (
+        Placings,
+        "locate",
+        lambda _, device, reading, sample: "rainfall" in reading.values,
+    ),
+    "in the second pass": (Areas, "judge", lambda _, sample: "rainfall" in sample.values),
     "in what it leaves to be saved": (
         Journal,
         "collect",
         lambda journal: any(
-            "h2s" in getattr(saved.get("bad"), "times", ()) for saved in journal._collections
+            "rainfall" in getattr(saved.get("bad"), "times", ()) for saved in journal._collections
         ),
     ),
 }
@@ -170,11 +189,11 @@ BUGS = {
 
 @pytest.mark.parametrize("bug", BUGS.values(), ids=BUGS)
 def test_a_value_that_makes_the_monitor_fail_costs_nothing_else(tmp_path, monkeypatch, caplog, bug):
-    bench = Bench(tmp_path)
+    bench = Bench(tmp_path, "[devices.bad]\nposition = 100")
     plant(monkeypatch, *bug)
     batch = [
         bench.reading("before", 0, sos=True),
-        bench.reading("bad", 0, h2s=1, sos=True, co=500),
+        bench.reading("bad", 0, rainfall=1, sos=True, co=500),
         bench.reading("after", 0, fall=True),
     ]
 

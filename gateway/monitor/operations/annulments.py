@@ -6,12 +6,12 @@ from typing import ClassVar, Literal
 
 from gateway.model.commands import Note, Question, Refused, Who
 from gateway.model.readings import Name
-from gateway.model.times import DAY, MINUTE, iso
+from gateway.model.times import DAY, MINUTE, iso, minute_of
 from gateway.model.wording import Text, duration, text
 from gateway.monitor.command import Command
 from gateway.monitor.operations.people import Personnel
 from gateway.monitor.rules.exposure import Exposures
-from gateway.monitor.rules.exposure_air import Annulment, minute_of
+from gateway.monitor.rules.exposure_air import Annulment
 from gateway.monitor.rules.exposure_log import ExposureLog
 from gateway.monitor.site import Site
 

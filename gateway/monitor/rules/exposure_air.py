@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, reduce
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from gateway.model.quantities import Quantity
 from gateway.model.times import MINUTE
@@ -12,7 +12,7 @@ from gateway.monitor.devices import AIR_STANDS
 from gateway.monitor.layout import Layout
 from gateway.monitor.rules.zone_air import REACH
 
-SHELF: Final = "annulments"
+SHELF = "annulments"
 
 Place = tuple[str | None, int | None]  # an area and a zone
 Reach = list[tuple[Place, int]]  # each place, and how many zones away it is
@@ -129,11 +129,6 @@ def reach_in(layout: Layout) -> ZonesNear:
         return found + [((None, each), away) for (_, each), away in found if is_the_only]
 
     return lambda area, zone: near(area, zone, not layout.has_several_areas)
-
-
-def minute_of(time: float) -> int:
-    """When the minute began."""
-    return int(time // MINUTE) * MINUTE
 
 
 def minutes_in(span: float) -> int:

@@ -8,7 +8,7 @@ from typing import Final, Self
 
 from gateway.config.limits import SHORT_TERM
 from gateway.model.readings import Tick
-from gateway.model.times import MINUTE
+from gateway.model.times import MINUTE, minute_of
 from gateway.monitor.devices import AIR_STANDS, NEVER, Sample
 from gateway.monitor.presence import Presence, Presences
 from gateway.monitor.rules.exposure_air import (
@@ -17,7 +17,6 @@ from gateway.monitor.rules.exposure_air import (
     GasLevel,
     Place,
     StandingAir,
-    minute_of,
     minutes_in,
     reach_in,
 )
