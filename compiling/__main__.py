@@ -15,19 +15,19 @@ from compiling.extensions import PACKAGES, ROOT, build, listed_sources
 WORK = ROOT / "build"
 COPY = WORK / "compiled"
 FOLDERS = (*PACKAGES, "benchmarks", "compiling", "deploy", "docs", "tests")
-SHARED = (".tools", ".venv")
 NO_COMPILER = "Compiling needs a C compiler and Python's headers (on Debian, gcc and python3-dev)."
 
 
 def copy_checkout(target: Path) -> None:
     shutil.rmtree(target, ignore_errors=True)
     for name in FOLDERS:
-        shutil.copytree(ROOT / name, target / name)
+        shutil.copytree(ROOT / name, target / name, ignore=shutil.ignore_patterns("secrets"))
     for path in ROOT.iterdir():
-        if path.name in SHARED:
-            (target / path.name).symlink_to(path)
-        elif path.is_file() and path.name != ".git":
+        if path.is_file() and path.name not in (".git", "site.toml"):
             shutil.copy2(path, target)
+    (ROOT / ".tools").mkdir(exist_ok=True)  # `make test` fills it meanwhile
+    for name in (".tools", ".venv"):
+        (target / name).symlink_to(ROOT / name)
 
 
 def main() -> None:
