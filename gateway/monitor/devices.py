@@ -12,7 +12,8 @@ from gateway.model.wording import Text
 NO_TAG: Final = ""  # as the name of a device that stands for a person who has none
 NEVER: Final = -1e18
 MISSED_REPORTS: Final = 3  # after which a device is silent, and its values are old
-TAG_INTERVAL: Final = 60.0  # s between reports, until a device has shown its own
+# Seconds between reports, until a device has shown its own.
+TAG_INTERVAL: Final = 60.0
 NODE_INTERVAL: Final = 300.0
 AIR_STANDS: Final = 900.0  # s at most; after this a place's air is unknown
 SAME_PLACE: Final = 25.0  # m within which a reading speaks for the air of an alert

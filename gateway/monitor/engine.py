@@ -90,7 +90,7 @@ class Monitor:
         book = AlertBook(settings.site, journal, memory.salt, layout)
         registers = Devices(settings, journal, layout, now.time), layout, Roster(journal)
         self._site = site = Site(settings, models, journal, book, *registers, self._clock.correct(now))
-        Calls(site)
+        Calls(site)  # a part enters itself in the site
         limits = Limits(site)
         Faults(site)
         self._air = ZoneAir(site, limits)

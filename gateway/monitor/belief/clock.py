@@ -64,6 +64,7 @@ def _correct(device: Device, reading: Reading, sample: Sample, lag: float) -> No
         reading.time = sample.time = reading.arrived
         sample.stamped, sample.may_be_current, sample.clock_fault = False, False, AT_ARRIVAL
         return
+    # To the millisecond. Rounding to digits goes through text, and is slow.
     sample.time = round(min(reading.time + device.offset, reading.arrived) * 1000) / 1000
     # A smaller error may be a delay on the way, so the record keeps the device's own time.
     if device.offset > MOST_AHEAD:

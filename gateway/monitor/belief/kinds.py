@@ -3,11 +3,7 @@
 from typing import Final
 
 from gateway.config.settings import FixedDevice
-from gateway.monitor.devices import (
-    BODY_KEYS,
-    TAG_KEYS,
-    Device,
-)
+from gateway.monitor.devices import BODY_KEYS, TAG_KEYS, Device
 
 # A node is moved now and then. One that makes so many moves one way in so many seconds is being carried.
 CARRIED_MOVES: Final = 3

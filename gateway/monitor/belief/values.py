@@ -8,11 +8,7 @@ from typing import Final
 from gateway.model.quantities import EMERGENCY_FLAGS, Quantity
 from gateway.model.readings import Reading
 from gateway.monitor.belief.clock import outdates
-from gateway.monitor.devices import (
-    MARKED_BAD,
-    NEVER,
-    Sample,
-)
+from gateway.monitor.devices import MARKED_BAD, NEVER, Sample
 
 HUGE: Final = 1e12  # values are held to this size, so that no sum or product of them overflows
 

@@ -63,7 +63,7 @@ class Places:
 
     def implied(self, area: str | None) -> str | None:
         """A missing area means the site's only area, if it has just one."""
-        return area or self._only_area or area
+        return area if area or self._only_area is None else self._only_area
 
     def spelling(self, name: str) -> str:
         """The site's own, if it has one."""

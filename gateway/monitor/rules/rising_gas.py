@@ -23,8 +23,8 @@ WARM_UP: Final = 180.0  # s after a head starts, in which its values drift by th
 SAME_AIR: Final = 15.0  # m that a device may move, and still read the same air
 OLDEST_FIX: Final = 30.0  # s; with an older position, a tag may have been carried anywhere
 LAPSES_AFTER: Final = 120.0  # s without a forecast
-LEAST_SHARE: Final = 0.02  # of the critical level, and of the limit's own allowance for noise
-LEAST_MARGINS: Final = 2
+LEAST_SHARE: Final = 0.02  # of the critical level
+LEAST_MARGINS: Final = 2  # of the limit's own allowance for noise
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,8 @@ WRONG_CLOCK: Final = AlertKind("clock", "device")
 PLACE_UNKNOWN: Final = AlertKind("place", "device")
 
 FAULT: Final = "fault:"  # the rule's name is this and the quantity
-CLOCK: Final = "ts"  # their faults are tracked like those of quantities
+# Faults of these two are tracked like those of quantities.
+CLOCK: Final = "ts"
 PLACE: Final = "area"
 # A fault is a run of at least this many bad values, and this long. Less is a glitch.
 LEAST_BAD_VALUES: Final = 3

@@ -157,6 +157,13 @@ def test_a_firing_in_a_heading_withdrawn_for_lack_of_air_needs_methane_or_a_pers
     assert {each.details["phase"] for each in rig.open("blast")} == {"fired"}
 
 
+@pytest.mark.parametrize("value", [None, "unreadable"])
+def test_a_fan_that_has_never_given_a_sound_value_is_unknown(value):
+    rig = site(fan=ON | {"fan": value})
+    rig.run(10 * MINUTE, **CREW, fan=ON | {"fan": value})
+    assert rig.one("ventilation").details["air"] == "unknown"
+
+
 @pytest.mark.parametrize("signal", [{}, {"fan": ON | {"fan": None}}], ids=["silent", "faulty"])
 def test_a_fan_with_no_signal_is_unknown_and_withdraws_nobody(signal):
     rig = site(fan=ON)

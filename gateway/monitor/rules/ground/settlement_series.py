@@ -21,8 +21,8 @@ SLOT: Final = 1800.0  # s
 OLD_SLOT: Final = DAY / 3
 OLD_AFTER: Final = 1.25 * DAY
 MOST_LEVELS: Final = 400  # over 100 days of a sensor, or over a year of daily surveys
-FILTERED_OVER: Final = 600.0  # s, and readings
-MOST_FILTERED: Final = 31
+FILTERED_OVER: Final = 600.0  # s
+MOST_FILTERED: Final = 31  # readings
 MOST_STEPS: Final = 250  # to learn the noise from; with few, it is now and then far too low
 BEYOND_NOISE: Final = 6  # median steps between readings, which is about as many standard deviations
 
