@@ -13,9 +13,10 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 STEP = 0.0004  # s
-# Behind a backlog such short steps would leave a page out of date, so those of overdue work grow.
-OVERDUE_AFTER, LONGEST_STEP = 1.5, 0.02  # s
-GROWTH = 0.01  # s for each second overdue
+# On an overloaded gateway such short steps would leave a page out of date, so those of overdue work grow.
+OVERDUE_AFTER = 1.5  # s
+DOUBLES_EVERY = 0.15  # s
+MOST_DOUBLINGS = 10
 TURNS_FOR_AN_EMERGENCY = 3  # of the event loop: to notice one, to read it, and to alert
 
 
@@ -46,7 +47,7 @@ async def timed_in_steps(work: Steps[T]) -> tuple[T, float]:
         async with _queue(asyncio.get_running_loop(), "long work"):
             await give_way()
         began, now = time.thread_time(), time.perf_counter()
-        until = now + min(STEP + GROWTH * max(0, now - overdue_at), LONGEST_STEP)
+        until = now + STEP * 2 ** min(max(0, now - overdue_at) / DOUBLES_EVERY, MOST_DOUBLINGS)
         try:
             next(work)
             while time.perf_counter() < until:

@@ -31,7 +31,6 @@ def test_json_in_steps_is_the_same_json(content):
 @pytest.mark.parametrize("jobs", [1, 10])
 async def test_a_message_waits_for_no_further_step_however_many_are_at_work(jobs, monkeypatch):
     monkeypatch.setattr(tasks, "STEP", 0)
-    monkeypatch.setattr(tasks, "GROWTH", 0)
     ours, theirs = socket.socketpair()
     reader, writer = await asyncio.open_connection(sock=ours)
     story = []
@@ -53,9 +52,9 @@ async def test_a_message_waits_for_no_further_step_however_many_are_at_work(jobs
 
 
 async def test_overdue_work_takes_longer_steps(monkeypatch):
-    monkeypatch.setattr(tasks, "STEP", 0)
+    monkeypatch.setattr(tasks, "STEP", 1e-12)
     monkeypatch.setattr(tasks, "OVERDUE_AFTER", -1e9)
-    monkeypatch.setattr(tasks, "LONGEST_STEP", 3600)
+    monkeypatch.setattr(tasks, "MOST_DOUBLINGS", 60)
     story = []
     await asyncio.gather(*(in_steps(map_in_steps(story.append, letters)) for letters in ("abc", "xyz")))
     assert "".join(story) == "abcxyz"
@@ -63,7 +62,6 @@ async def test_overdue_work_takes_longer_steps(monkeypatch):
 
 async def test_readings_get_every_other_step_however_many_views_are_made(monkeypatch):
     monkeypatch.setattr(tasks, "STEP", 0)
-    monkeypatch.setattr(tasks, "GROWTH", 0)
     story = []
 
     async def judge():
