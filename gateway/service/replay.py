@@ -14,7 +14,7 @@ from gateway.tables.roster import read_roster
 TICK_EVERY: Final = 5.0  # s
 # Through a long gap the ticks thin out, so that months between surveys cost little.
 GAP_SHARE_A_TICK: Final = 0.1
-BATCH = 5000
+BATCH = 1000  # items; more would not stay in the processor's cache
 
 
 def replay(

@@ -245,13 +245,11 @@ def _values(table: Table, column: str) -> list[Any]:
 
 
 def _names(table: Table, column: str) -> list[str | None]:
-    """Equal names share one string."""
-    names, shared = table.texts(column), {}
+    names = table.texts(column)
     for name in dict.fromkeys(names):
         if name and len(name) > LONGEST_NAME:
             raise table.error(names.index(name), column, f"is longer than {LONGEST_NAME} characters")
-        shared[name] = name
-    return list(map(shared.__getitem__, names))
+    return names
 
 
 def _optional(table: Table, column: str, read: Callable[[str], list[T | None]]) -> list[T | None]:
