@@ -9,7 +9,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks import crew
-from benchmarks.disk import drop_from_cache
+from benchmarks.disk.shift import drop_from_cache
 from benchmarks.inside import START, catch_up, scored_readings
 from benchmarks.report import Table, timed
 from gateway.cli.terminal import progress

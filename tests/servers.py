@@ -7,6 +7,7 @@ import random
 import shutil
 import socket
 import subprocess
+import sys
 import threading
 import time
 from collections import deque
@@ -197,6 +198,10 @@ class _Front(ThreadingHTTPServer):
     def __init__(self, port: int, influxd_port: int) -> None:
         super().__init__((HOST, port), _Forwarder)
         self.influxd_port = influxd_port
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # as when the gateway is killed
+            super().handle_error(request, client_address)
 
 
 class _Forwarder(BaseHTTPRequestHandler):

@@ -1,14 +1,11 @@
-"""The record's size on the real recordings, and one worker's shift from a cold disk."""
+"""The record's size on the real recordings, beside the released version's and InfluxDB's."""
 
 import csv
 import gzip
-import os
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
-from functools import partial
+from collections.abc import Iterator
+from contextlib import closing
 from http.client import HTTPConnection
 from itertools import groupby, islice
 from pathlib import Path
@@ -17,9 +14,9 @@ from tempfile import TemporaryDirectory
 
 from pydantic_core import to_json
 
-from benchmarks import builds, crew, inside
+from benchmarks import builds, inside
 from benchmarks.cases import DATA
-from benchmarks.report import Figures, Skipped, Table, in_turns
+from benchmarks.report import Skipped, Table
 from gateway.cli.terminal import progress
 from gateway.config.models import load_models
 from gateway.config.settings import Settings
@@ -27,7 +24,7 @@ from gateway.connectors.native.payloads import ReadingDecoder
 from gateway.model.changes import Changes
 from gateway.model.quantities import QUANTITIES
 from gateway.model.readings import Reading, Tick
-from gateway.model.times import HOUR, MINUTE
+from gateway.model.times import MINUTE
 from gateway.monitor.engine import Monitor
 from gateway.service.replay import with_ticks
 from gateway.store.reader import Reader, Selection, StoredReading
@@ -36,7 +33,6 @@ from tests.live import wait_until
 from tests.servers import HOST, InfluxDB
 
 JITTER = 0.1  # s; a device's timer is not as even as a recording's rows
-SHIFT = round(8 * HOUR)
 # By default InfluxDB waits for hours before it compacts in full.
 COMPACT_SOON = '[data]\ncache-snapshot-write-cold-duration = "2s"\ncompact-full-write-cold-duration = "3s"\n'
 
@@ -54,7 +50,6 @@ def run(options: Namespace) -> Iterator[Table]:
         for name, each in sizes.items()
     ]
     yield Table("Bytes a reading: the whole record, and InfluxDB's compacted data files", rows)
-    yield _shift([*builds.chosen([name for name in options.builds if name != "released"]), released], options)
 
 
 def _sizes(recording: Path, released: builds.Build) -> Counter[str]:
@@ -134,33 +129,3 @@ def _in_influxdb(folder: Path, stored: list[StoredReading]) -> int:
 def _line(reading: StoredReading) -> str:
     fields = ",".join(f"{key}={value}{'i' * (type(value) is int)}" for key, value in reading.fields.items())
     return f"readings,device={reading.device} {fields} {round(reading.time * 1000)}"
-
-
-def _shift(chosen: list[builds.Build], options: Namespace) -> Table:
-    """The builds of this version share one record."""
-    with TemporaryDirectory() as root, ExitStack() as stack:
-        calls = {build.name: stack.enter_context(build.inside()) for build in chosen}
-        folders = {name: Path(root, "old" if name == "Released" else "new") for name in calls}
-        writers = {folders[name]: call for name, call in reversed(calls.items())}
-        with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda new: writers[new](inside.write_crew, new, options.devices, SHIFT), writers))
-        turns = {name: partial(_load, call, folders[name], options.devices) for name, call in calls.items()}
-        columns = in_turns(turns, 3 * options.rounds)
-    for column in columns.values():
-        column["Times as fast, cold"] = columns["Released"]["Cold, ms"] / column["Cold, ms"]
-    return Table.side_by_side(f"One worker's 8 hours among {options.devices}, at a reading a second", columns)
-
-
-def drop_from_cache(folder: Path) -> None:
-    with (folder / FILE_NAME).open("rb") as file:
-        os.fsync(file.fileno())  # only clean pages can be dropped
-        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
-
-
-def _load(call: Callable[..., tuple[int, float]], folder: Path, devices: int) -> Figures:
-    load = partial(call, inside.load, folder, crew.name(devices // 2), inside.START, inside.START + SHIFT)
-    drop_from_cache(folder)
-    (count, cold), (_, cached) = load(), load()
-    if count != SHIFT:
-        raise RuntimeError(f"the shift has {SHIFT:,} readings, but {count:,} were loaded")
-    return {"Record, MB": _size(folder) / 1e6, "Cached, ms": cached * 1000, "Cold, ms": cold * 1000}

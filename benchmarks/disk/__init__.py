@@ -1,0 +1,1 @@
+"""The record on the disk. Each module is a benchmark."""
