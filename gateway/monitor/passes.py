@@ -58,10 +58,8 @@ class Passes:
         # Most readings concern few of the parts.
         bits_of = site.devices.values.bits_of
         self._call_bits, self._limited_bits = bits_of(EMERGENCY_FLAGS), bits_of(self._limits.raw_keys)
-        self._point_bits, self._ground_bits = (
-            bits_of(site.settings.monitored),
-            bits_of(self._areas.ground_keys),
-        )
+        self._point_bits = bits_of(site.settings.monitored)
+        self._ground_bits = bits_of(self._areas.ground_keys)
         self._readers: list[tuple[Part, int]] = [
             (part, EVERY_READING if part.reads is None else bits_of(part.reads))
             for kind, part in site.parts.items()

@@ -27,9 +27,7 @@ BATCH_EVERY = 0.25  # s; fewer, larger commits cost far less processor time and 
 # Under MQTT 3.1.1 a broker sends only some 20 unacknowledged messages, so a long wait would throttle it.
 BATCH_EVERY_WITHOUT_MQTT5 = 0.002  # s
 BACKLOG = 100_000  # bytes of payload in one take, from which the next follows without a pause
-BACKLOG_UNREAD = (
-    20_000  # bytes that arrived while a take was judged, from which the next also follows at once
-)
+BACKLOG_UNREAD = 20_000  # bytes that arrived while a take was judged, likewise
 BACKLOG_SLICE = 512  # readings, from twice `BACKLOG`: each slice has a fixed cost, which slows catching up
 KEPT_OF_A_PACKET = LARGEST_PAYLOAD + 200_000  # bytes, which show a payload too large whatever its topic
 

@@ -148,7 +148,7 @@ class Layout(Places):
         if position is None:
             return {}
         face, configured = self.face(area), self._areas.get(area or "")
-        to_face = None if face is None else round(max(face - position, 0), 1)
+        to_face = None if face is None else round(max(face - position, 0.0), 1)
         found: dict[str, Any] = (
             {} if to_face is None or self.has_broken_through(area) else {"to_face": to_face}
         )

@@ -14,9 +14,7 @@ from gateway.monitor.site import Review, Site
 
 LYING_STILL: Final = AlertKind("lying_still", "health", tells_wearer_from="advisory", follows_person=True)
 ASK_AT: Final = 0.6  # of the time to the warning, the tag asks its wearer to move or answer
-LONGEST_STILL_GAP: Final = (
-    150.0  # s between readings of motion, past which nobody is known to have lain still
-)
+LONGEST_STILL_GAP: Final = 150.0  # s between readings of motion; a longer gap shows no stillness
 
 
 @dataclass(slots=True)

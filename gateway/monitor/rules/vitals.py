@@ -29,9 +29,7 @@ VITALS_ANOMALY: Final = AlertKind(
 HEAT_STRAIN: Final = AlertKind("heat_strain", "health", tells_wearer_from="warning", follows_person=True)
 
 SAVE_EVERY: Final = 60.0  # s
-HEAT_EVERY: Final = (
-    5.0  # s for which an estimate stands; the core takes a quarter of an hour to follow the pulse
-)
+HEAT_EVERY: Final = 5.0  # s for which an estimate stands; the core follows the pulse far more slowly
 ERRATIC_HOLD: Final = 60.0  # s for which an erratic pulse must stay too high
 HEAT_SEVERITY: dict[StrainLevel, Severity] = {
     StrainLevel.WARNING: "warning",
@@ -80,10 +78,8 @@ class Vitals(Part):
             self._settings.pulse_plus_age,
         )
         self._calm_pulse, self._calm_skin = limits.calm["heart_rate"], limits.calm["body_temp"]
-        self._core_warning, self._core_critical = (
-            site.settings.heat.core_warning,
-            site.settings.heat.core_critical,
-        )
+        self._core_warning = site.settings.heat.core_warning
+        self._core_critical = site.settings.heat.core_critical
         self._heat_model = site.models.heat
         self._paper = PaperRule(site) if self._settings.model == "paper" else None
         self._bodies = site.journal.saved("bodies", WearerState)

@@ -12,10 +12,7 @@ from gateway.monitor.operations.blasts import Blasts
 from gateway.monitor.operations.updates.views import update_view
 from gateway.monitor.rules.ground.points import Points
 from gateway.monitor.site import Site
-from gateway.monitor.view_models import (
-    DeviceView,
-    LatestValue,
-)
+from gateway.monitor.view_models import DeviceView, LatestValue
 from gateway.monitor.views.severities import severities_by_device
 
 

@@ -14,10 +14,7 @@ from gateway.monitor.operations.people import Personnel
 from gateway.monitor.roster import PERSON, TAG, muster_key
 from gateway.monitor.rules.trapped import Rescue, Row
 from gateway.monitor.site import Site
-from gateway.monitor.view_models import (
-    OpenEmergency,
-    WorkerView,
-)
+from gateway.monitor.view_models import OpenEmergency, WorkerView
 from gateway.monitor.views.severities import severities_by_device
 
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from math import inf
 from typing import Final
 
-from gateway.config.limits import Limit
 from gateway.config.settlement import Controls
 from gateway.model.alert_kinds import AlertKind
 from gateway.model.readings import Tick
@@ -31,10 +30,7 @@ class Unwatched:
         self._site, self._book, self._points = site, site.book, points
         self._due: dict[str, float] = {}  # by key, for those that are not past it
         self._next_due = inf
-        self._plain_limits: dict[str, list[Limit]] = {}  # by quantity
-        for limit in site.settings.plain_limits.values():
-            if not limit.average:
-                self._plain_limits.setdefault(limit.quantity, []).append(limit)
+        self._plain_limits = {key: site.settings.limits_on(key) for key in site.settings.all_quantities}
 
     def note(self, point: Point, controls: Controls, has_control: bool) -> None:
         if not (device := self._site.devices.known.get(point.name)):
@@ -65,11 +61,9 @@ class Unwatched:
     def plain_shares(self, point: Point) -> list[float]:
         """How far it has gone, from its datum, towards each limit that is the same for every point."""
         shares = []
-        for limit in self._plain_limits.get(point.quantity, []):
-            value, level = (
-                self._site.settings.all_quantities[point.quantity].size(point.total),
-                limit.last_level,
-            )
+        for limit in self._plain_limits[point.quantity]:
+            value = self._site.settings.all_quantities[point.quantity].size(point.total)
+            level = limit.last_level
             share = (value - point.datum) / (level - point.datum) if level != point.datum else 0.0
             shares.append(max(share, 1.0) if limit.passes(value, level) else share * (0 < share < 1))
         return shares
