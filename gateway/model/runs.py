@@ -26,6 +26,13 @@ class Stall(NamedTuple):
     since: float  # when the first arrived
 
 
+class Resend(NamedTuple):
+    """The first reading that was taken for a resend although its date was too late for one."""
+
+    arrived: float
+    highest: int  # the run's highest number then
+
+
 class Run(Struct, omit_defaults=True, gc=False):
     """One boot's numbers since its numbering last started.
 
@@ -41,6 +48,7 @@ class Run(Struct, omit_defaults=True, gc=False):
     earlier: "Run | None" = None
     late_repeats: dict[int, int] = {}  # how often each number has come since this run ended
     stall: Stall | None = None
+    resend: Resend | None = None
 
     def note(self, seq: int, reading: Reading) -> bool:
         """Says whether the number is new."""

@@ -6,7 +6,7 @@ In doubt a reading is doubled rather than lost.
 
 from gateway.model.ranges import Ranges, covers
 from gateway.model.readings import Reading
-from gateway.model.runs import FIRST_KEPT, RESTAMPED_WITHIN, Run, date_of, is_call
+from gateway.model.runs import FIRST_KEPT, RESTAMPED_WITHIN, Resend, Run, date_of, is_call
 
 MOST_BOOTS = 16  # of a device. Past this the oldest is forgotten
 RESENT_WITHIN = 120.0  # s of readings, at most, that are stored and yet unconfirmed when a link fails
@@ -65,11 +65,26 @@ class Sequences:
             earlier.late_repeats[seq] = earlier.late_repeats.get(seq, 0) + 1
             # A device that keeps sending it waits for a confirmation, which covers only the current run.
             return earlier.late_repeats[seq] > MOST_LATE_REPEATS and run.note(seq, reading)
-        if _shows_restart(run, seq, reading):
+        is_too_recent = _is_too_recent(run, seq, reading) and not self._may_be_misdated(run, seq, reading)
+        if is_too_recent or _shows_restart(run, seq, reading):
             run.settle()
             run.earlier, self.needs_saving = None, True
             run = self._start(reading.device, boot, earlier=run)
         return run.note(seq, reading)
+
+    def _may_be_misdated(self, run: Run, seq: int, reading: Reading) -> bool:
+        """A delay on the way, or a step of the gateway's clock, dates a resend with `age_ms` too late.
+
+        What was taken after the first of them arrived is no resend, whatever the clock says.
+        """
+        if reading.stamped or reading.arrived - reading.time <= RESTAMPED_WITHIN:
+            return False
+        if is_call(reading) and seq in run.first:  # a button may restart for each press
+            return False
+        highest = run.ranges[-1][1]
+        if run.resend is None or run.resend.highest != highest:
+            run.resend, self.needs_saving = Resend(reading.arrived, highest), True
+        return reading.time < run.resend.arrived
 
     def _start(self, device: str, boot: int, earlier: Run | None = None) -> Run:
         boots = self.boots.setdefault(device, {})
@@ -94,8 +109,6 @@ def _is_from_before(run: Run, earlier: Run, seq: int, reading: Reading) -> bool:
 
 
 def _shows_restart(run: Run, seq: int, reading: Reading) -> bool:
-    if seq <= run.ranges[-1][1] and _is_too_recent(run, seq, reading):
-        return True
     if not covers(run.ranges, seq):
         return False
     return (
@@ -108,7 +121,7 @@ def _shows_restart(run: Run, seq: int, reading: Reading) -> bool:
 
 def _is_too_recent(run: Run, seq: int, reading: Reading) -> bool:
     """Whether it is dated later than a reading with this number can be."""
-    if not (run.span and _has_date(reading)):
+    if not (seq <= run.ranges[-1][1] and run.span and _has_date(reading)):
         return False
     date, latest, kept = date_of(reading), run.span[1], run.kept(seq)
     if run.last and seq < run.last.seq and date > run.last.date + RESTAMPED_WITHIN:

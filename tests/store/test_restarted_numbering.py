@@ -131,6 +131,39 @@ def test_resent_greetings_readings_and_calls_are_stored_once_however_they_are_re
     assert (gateway.stored, gateway.confirmed) == ([*range(24)], [[0, 23]])
 
 
+@pytest.mark.parametrize(("first", "shift"), [(0, 36_000), (18, 20)])
+def test_resends_dated_by_their_age_are_stored_once_after_a_delay_or_a_step_of_the_clock(
+    gateway, first, shift
+):
+    sent = gateway.run([*range(20), 21, 22], "age")
+    sent.append({"seq": 23, "sos": True, "age_ms": 40})
+    gateway.take(sent[-1])
+    sent.insert(20, {"seq": 20, "co": 1})  # lost on its first way
+    gateway.now += 12 + shift
+    for fields in sent[first:]:
+        gateway.take(fields | {"age_ms": 12_000 + 2000 * (23 - fields["seq"])})
+    gateway.run(range(24, 26), "age")
+
+    assert (sorted(gateway.stored), gateway.confirmed) == ([*range(26)], [[0, 25]])
+
+
+def test_a_restart_is_seen_though_each_reading_is_as_old_as_a_resend(gateway):
+    gateway.run(range(40), "age", co=0)
+    for seq in range(20, 24):
+        gateway.now += 60
+        gateway.take({"seq": seq, "co": 0, "age_ms": 30_000})
+
+    assert gateway.stored[40:] == [21, 22, 23]
+
+
+def test_each_press_of_a_button_that_is_slow_to_connect_is_stored(gateway):
+    for _ in range(3):
+        gateway.now += 600
+        gateway.take({"seq": 0, "sos": True, "age_ms": 8000})
+
+    assert gateway.stored == [0, 0, 0]
+
+
 def test_the_greeting_of_a_new_run_is_not_answered_with_the_old_ranges(gateway):
     gateway.take({"seq": 0, "age_ms": 900})
     gateway.run(range(1, 10))
