@@ -14,8 +14,6 @@ from tests.chaos.faults import FragileSite
 from tests.chaos.legacy import Legacy
 from tests.servers import HOST
 
-STARTS_WITHIN = 8.0  # s, on a busy machine
-
 
 def run_campaign(
     folder: Path, faults: int, readings: int, tags: int, seed: int, legacy: Legacy | None = None
@@ -54,12 +52,9 @@ async def _drive(site: FragileSite, crew: Crew, faults: int, rng: Random) -> Cou
 
 def _inflict(site: FragileSite, plan: list, rng: Random, counts: Counter) -> None:
     """Uses up the plan, and counts the faults that began in the middle of a step of maintenance."""
-    harshest, is_starting = (site.kill_gateway, site.fill_disk), False
+    harshest = site.kill_gateway, site.fill_disk
     while plan:
-        # A gateway packs as soon as it has started.
-        step = site.steps.hold_next(
-            STARTS_WITHIN if is_starting and rng.random() < 0.7 else rng.uniform(0.3, 2)
-        )
+        step = site.steps.wait_for_one(rng.uniform(0.3, 2))
         if (
             step
             and rng.random() < 0.7
@@ -77,5 +72,4 @@ def _inflict(site: FragileSite, plan: list, rng: Random, counts: Counter) -> Non
                 counts.update([f"during {step}", f"during {step}: {fault.__name__}"] if step else [])
             site.steps.release()
             time.sleep(rng.uniform(0.2, 3))
-        is_starting = site.kill_gateway in together
-    site.steps.release(for_good=True)
+    site.steps.hold_no_more()
