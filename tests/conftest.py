@@ -1,5 +1,6 @@
 """Real servers and a real gateway, each a test's own. With CI=true, a skip is a failure."""
 
+import gc
 import os
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
@@ -35,7 +36,13 @@ def pytest_make_collect_report() -> Generator[None, Report, Report]:
     return _fail_a_skip((yield))
 
 
+def pytest_collection_finish() -> None:
+    gc.freeze()  # the tests and what they import live to the end
+
+
+gc.set_threshold(100_000)  # as the command does
 all_connectors()  # so that `Settings(...)` takes their sections, as it does from a file
+LiveGateway.may_fork = True
 
 
 @pytest.fixture

@@ -13,16 +13,19 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
+from functools import cache
 from http.client import HTTPConnection
 from pathlib import Path
 from socket import IPPROTO_TCP, TCP_NODELAY
 from typing import Any, NamedTuple, Self, TypeVar
 
 import psutil
+import typer.testing
 from paho.mqtt import client as paho
 from typer.testing import CliRunner
 
 from gateway.cli.main import app
+from tests.forked import Forked
 from tests.relay import Relay
 from tests.servers import HOST, Mosquitto, free_port
 
@@ -31,6 +34,9 @@ Json = dict[str, Any]
 
 COMMAND = [sys.executable, "-m", "gateway"]
 PATIENCE = 60.0  # s; only a failing test waits this long
+
+# CliRunner builds every command anew for each call, which takes longer than most of them do.
+typer.testing._get_command = cache(typer.main.get_command)
 
 
 def wait_until(condition: Callable[[], T], explain: Callable[[], object] = str) -> T:
@@ -135,6 +141,8 @@ class LiveGateway:
     added to the command line, and `env` to the environment.
     """
 
+    may_fork = False  # pytest sets it; a benchmark must measure a process as a user starts it
+
     def __init__(
         self,
         folder: Path,
@@ -152,8 +160,9 @@ class LiveGateway:
         self.command = [*COMMAND, "run", "--data", str(self.data), "--http", f"{HOST}:{self.http_port}"]
         self.command += ["--broker", self.broker_url] if broker else ["--mqtt", f"{HOST}:{self.mqtt_port}"]
         self.command += options
-        self.env = os.environ | (env or {})
-        self.process: psutil.Popen | None = None
+        self._inherited = dict(os.environ)
+        self.env = self._inherited | (env or {})
+        self.process: psutil.Popen | Forked | None = None
         self._client: Client | None = None
         self._log = folder / "gateway.log"
 
@@ -175,8 +184,15 @@ class LiveGateway:
         return self._log.read_text(encoding="utf-8")
 
     def start(self, wait: bool = True) -> None:
+        """Only a plain first start is forked, so a restart has its own imports and order of hashing."""
+        is_plain = self.command[: len(COMMAND)] == COMMAND and self.env == self._inherited
         with self._log.open("ab") as log:
-            self.process = psutil.Popen(self.command, cwd=self.folder, env=self.env, stdout=log, stderr=log)
+            if self.may_fork and is_plain and not self.process:
+                self.process = Forked(self.command[len(COMMAND) :], self.folder, self.env, self._log)
+            else:
+                self.process = psutil.Popen(
+                    self.command, cwd=self.folder, env=self.env, stdout=log, stderr=log
+                )
         if wait:
             self.wait_until_healthy()
 
