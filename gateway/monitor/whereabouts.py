@@ -52,7 +52,7 @@ class Whereabouts(Part):
         if tag is None or tag.position is None or not self._last_heard.is_being_heard(tag):
             return False
         now, is_by_word = self._site.now.time, presence.by is not None and not tag.kept_by
-        if reach_after(abs(now - self._carried_at(tag))):
+        if reach_after(abs(now - self._maybe_carried_at(tag))):
             return False
         reach = reach_after(abs(now - tag.times.get("position", now)) - self._last_heard.interval(tag))
         if reach and is_by_word:
@@ -78,7 +78,7 @@ class Whereabouts(Part):
             and not self._last_heard.is_being_heard(tag)
             and tag.time <= presence.since
         )
-        is_carried = abs(self._site.now.time - self._carried_at(tag)) <= STAYS_OUTSIDE_FOR and tag.worn
+        is_carried = tag.worn and abs(self._site.now.time - self._maybe_carried_at(tag)) <= STAYS_OUTSIDE_FOR
         is_there = (is_carried or tag.name in self._site.devices.vehicles) and not is_vouched_for
         return is_there and layout.holds_outdoors(scope, tag.area, tag.position)
 
@@ -102,10 +102,14 @@ class Whereabouts(Part):
     def _carried_at(self, tag: Device) -> float:
         """When it last felt a pulse or a movement. One that senses neither is taken to be carried."""
         values, still = tag.values, self._site.settings.shift.still_motion
-        if "heart_rate" not in values:
+        if "heart_rate" not in tag.times:
             return tag.time
         moved_at = tag.times["motion"] if values.get("motion", -inf) >= still else NEVER
         return max(tag.times["heart_rate"], moved_at)
+
+    def _maybe_carried_at(self, tag: Device) -> float:
+        """A sensor that has never found a pulse may be at fault, so it does not show that nobody is there."""
+        return self._carried_at(tag) if "heart_rate" in tag.values else tag.time
 
     def _is_tracked(self, presence: Presence) -> bool:
         tag = self._tag_of(presence)

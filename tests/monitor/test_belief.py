@@ -147,6 +147,13 @@ def test_one_reading_from_outside_does_not_find_a_missing_worker(position, silen
     assert rig.monitor.muster().underground == 0
 
 
+def test_a_tag_that_lies_still_and_has_never_found_a_pulse_clears_nobody():
+    rig = site()
+    rig.run(5 * MINUTE, t1=north(100) | {"heart_rate": None, "body_temp": 31, "motion": 0.001})
+    assert rig.line("t1").unconfirmed
+    refuses_firing(rig)
+
+
 def test_one_leap_out_of_the_blast_zone_clears_nobody():
     rig = site()
     rig.run(MINUTE, t1=north(600))
