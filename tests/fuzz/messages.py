@@ -115,7 +115,7 @@ def updates(data):
 def inspections(data):
     with suppress(PayloadError):
         found = decode_inspection(data, NOW, False, _models().network)
-        _check(Reading(" ".join(found.faults), found.time, NOW, found.indexes, area=found.area))
+        _check(Reading(" ".join(map(str, found.faults)), found.time, NOW, found.indexes, area=found.area))
 
 
 @target(
