@@ -17,6 +17,7 @@ from gateway.model.errors import InputError
 
 if TYPE_CHECKING:
     from gateway.store.reader import Reader, Selection, StoredReading
+    from gateway.store.sound_readings import Loss
 
 
 NEVER_A_FORMULA = {float, int, type(None)}
@@ -66,9 +67,10 @@ def export(
     if selection.start is not None and not selection.covers(selection.start):
         raise InputError(f"--until ({until}) must be later than --since ({since})")
     is_csv = format is ExportFormat.CSV and not options.json
+    losses: set[Loss] = set()
     with closing(Reader(options.folder)) as reader:
         if what is What.READINGS:
-            fields, readings = with_chainages(reader, selection)
+            fields, readings = with_chainages(reader, selection, losses)
             total, columns, rows = (
                 reader.last_id("readings"),
                 ["time", "device", *fields],
@@ -88,6 +90,18 @@ def export(
         else:
             _write_jsonl(rows)
     sys.stdout.flush()  # here a closed pipe ends the command quietly; at exit it would not
+    if losses:
+        raise InputError(_left_out(losses))
+
+
+def _left_out(losses: "set[Loss]") -> str:
+    from gateway.model.times import iso
+
+    _, counts, earliest, latest = zip(*losses, strict=True)
+    return (
+        f"the record is damaged. Up to {sum(counts):,} of its readings, from {iso(min(earliest) / 1000)} "
+        f"to {iso(max(latest) / 1000)}, are left out. All others were exported"
+    )
 
 
 def _readings(stored: "Iterable[StoredReading]") -> Iterator[Row]:

@@ -76,6 +76,16 @@ def stretches(database: sqlite3.Connection, where: Where) -> list[Stretch]:
     return [Stretch(*row) for row in database.execute(query, _bounded(database, where))]
 
 
+def listed(database: sqlite3.Connection, where: Where) -> list[tuple[int, int, int, int]]:
+    """The last id, the count of readings, and the earliest and latest time."""
+    query = f"SELECT last, readings, earliest, latest {_MATCHING}"
+    return database.execute(query, _bounded(database, where)).fetchall()
+
+
+def load(database: sqlite3.Connection, last: int) -> Columns:
+    return decode(database.execute("SELECT body FROM batches WHERE last = ?", [last]).fetchone())
+
+
 def first_after(database: sqlite3.Connection, after: int) -> int | None:
     """No reading here that follows `after` has a lower id."""
     row = database.execute(

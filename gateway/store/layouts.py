@@ -10,6 +10,7 @@ from pydantic_core import from_json
 from gateway.config.areas import WorkArea
 from gateway.config.chainages import Chainages
 from gateway.store.reader import Reader, Selection, StoredReading
+from gateway.store.sound_readings import Loss
 
 _AREAS = """SELECT time / 1000.0, json_extract(CAST(body AS TEXT), '$.areas') FROM in_force
     WHERE name = 'settings' ORDER BY id"""
@@ -36,9 +37,11 @@ def chainage_of(row: Mapping[str, Any], chainages: Chainages) -> str | None:
     return None if row.get("position") is None else chainages.name(row.get("area"), row["position"])
 
 
-def with_chainages(reader: Reader, selection: Selection) -> tuple[list[str], Iterator[StoredReading]]:
+def with_chainages(
+    reader: Reader, selection: Selection, losses: set[Loss] | None = None
+) -> tuple[list[str], Iterator[StoredReading]]:
     """The readings, and their fields. `chainage` is the last, on a site that has any."""
-    fields, readings = reader.fields(), reader.readings(selection)
+    fields, readings = reader.fields(), reader.readings(selection, losses)
     chainages = recorded_chainages(reader.database)
 
     def named(reading: StoredReading) -> StoredReading:

@@ -34,7 +34,7 @@ def is_migrating(database: sqlite3.Connection) -> bool:
 
 
 def migrate(database: sqlite3.Connection, most: int) -> None:
-    """The oldest rows of format 2. Their tables go with the last of them."""
+    """The oldest rows of format 2. A trigger empties their index, and the tables go after the last row."""
     with transaction(database, writes=False):
         if first := old_rows.first_after(database, 0):
             last = min(first - 1 + most, old_rows.last_id(database))

@@ -81,6 +81,12 @@ def surveyed(database: sqlite3.Connection, where: Where) -> list[tuple[int, int,
     return database.execute(query, where._asdict()).fetchall()
 
 
+def listed(database: sqlite3.Connection, where: Where) -> list[tuple[int, int, int, int]]:
+    """The number, the count of readings, and the earliest and latest time. It reads only an index."""
+    query = f"SELECT packs.id, readings, earliest, latest FROM {_matching(where)}"
+    return database.execute(query, where._asdict()).fetchall()
+
+
 def load(database: sqlite3.Connection, number: int) -> Columns:
     return decode_pack(*database.execute("SELECT body FROM packs WHERE id = ?", [number]).fetchone())
 

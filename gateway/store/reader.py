@@ -15,6 +15,7 @@ from gateway.store.columns import ENDLESS, Stretch, Where
 from gateway.store.readings import StoredReading as StoredReading
 from gateway.store.schema import CHECKPOINT_SHELVES, FILE_NAME, open_to_read, transaction
 from gateway.store.sequences import load_sequences
+from gateway.store.sound_readings import Loss, select_sound
 
 # Each page is a short transaction of its own, so a slow reader never holds back the write-ahead log.
 PAGE = 5000
@@ -67,13 +68,13 @@ class Reader:
         with transaction(database := self.database, writes=False):
             return stored.as_readings(database, stored.following(database, after, PAGE))
 
-    def readings(self, selection: Selection) -> Iterator[StoredReading]:
-        """Those stored by now, in order of arrival."""
+    def readings(self, selection: Selection, losses: set[Loss] | None = None) -> Iterator[StoredReading]:
+        """Those stored by now, in order of arrival. With `losses`, damage is noted there and skipped."""
         with transaction(database := self.database, writes=False):
             device = stored.device_id(database, selection.device) if selection.device else None
             where = Where(device, *selection.milliseconds)
             stretches, last = stored.stretches(database, where), stored.last_stored(database)
-        return chain.from_iterable(_pages(database, where._replace(last=last), stretches))
+        return chain.from_iterable(_pages(database, where._replace(last=last), stretches, losses))
 
     def entries_after(self, after: int, kind: str | None = None) -> list[Entry]:
         """A page of the journal."""
@@ -103,11 +104,14 @@ class Reader:
 
 
 def _pages(
-    database: sqlite3.Connection, where: Where, stretches: list[Stretch]
+    database: sqlite3.Connection, where: Where, stretches: list[Stretch], losses: set[Loss] | None
 ) -> Iterator[list[StoredReading]]:
     """All from one record, since another would number its devices differently."""
     for after, last, _ in stretches:
+        part = where._replace(after=after, last=min(last, where.last))
         with transaction(database, writes=False):
-            columns = stored.select(database, where._replace(after=after, last=min(last, where.last)))
+            columns = (
+                stored.select(database, part) if losses is None else select_sound(database, part, losses)
+            )
         for start in range(0, len(columns), PAGE):
             yield stored.as_readings(database, columns.take(slice(start, start + PAGE)))

@@ -17,6 +17,7 @@ from gateway.store.backup import back_up, restore
 from gateway.store.holds import add_hold
 from gateway.store.maintenance import Maintenance, catch_up
 from gateway.store.reader import Reader, Selection, StoredReading
+from gateway.store.salvage import damaged_records, set_aside
 from gateway.store.schema import FILE_NAME, is_damage, open_to_change
 from gateway.store.series import series
 from gateway.store.surveys import StoredValues
@@ -276,7 +277,33 @@ def test_damaged_readings_are_an_error_and_reach_no_backup(tmp_path, table):
     with pytest.raises(sqlite3.DatabaseError, match="readings are damaged") as caught:
         stored_fields(tmp_path)
     assert is_damage(caught.value)
-    refusal = tunnelguard("export", "readings", "--data", tmp_path)
-    assert refusal.returncode == 2 and refusal.stderr.startswith("tunnelguard: the record cannot be read")
     with pytest.raises(InputError, match="is damaged, so no copy"):
         back_up(tmp_path, tmp_path / "copy", 0, lambda steps, _: steps)
+
+
+def test_a_record_that_was_set_aside_exports_all_but_its_damaged_packs_and_batches(tmp_path):
+    noise = Random(0)
+    for step in range(6):
+        times = range(START + 900 * step, START + 900 * (step + 1))
+        commit(tmp_path, *(Reading("a", time, 0, {"co": noise.random()}) for time in times))
+        if step < 4:
+            catch_up(tmp_path)
+    query(tmp_path, "UPDATE packs SET body = zeroblob(length(body)) WHERE after = 0")
+    query(tmp_path, "UPDATE batches SET body = zeroblob(length(body)) WHERE after = 3600")
+    query(tmp_path, "PRAGMA wal_checkpoint(TRUNCATE)")
+    # A page that SQLite itself cannot read: that of the third pack.
+    [(page, size)] = query(
+        tmp_path, "SELECT pageno, pgsize FROM dbstat WHERE name = 'packs' AND path = '/002/'"
+    )
+    with (tmp_path / FILE_NAME).open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(bytes(size))
+    set_aside(tmp_path)
+
+    exported = tunnelguard("export", "readings", "--data", *damaged_records(tmp_path))
+
+    assert len(exported.stdout.splitlines()) == 1 + 3 * 900
+    assert exported.returncode == 2
+    assert (
+        "Up to 2,700 of its readings, from 2027-01-15T08:00:00.000Z to 2027-01-15T09:14:59" in exported.stderr
+    )
