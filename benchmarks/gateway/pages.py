@@ -79,7 +79,7 @@ class Page:
         self._due = dict.fromkeys(loads, 0.0)
 
     def follow(self) -> None:
-        """As the page does, it loads everything again when the open emergencies have changed."""
+        """As the page does, it loads its charts again when the open emergencies have changed."""
         name, emergencies = b"", 0
         with closing(HTTPConnection(HOST, self._port)) as link:
             stream = self._get(link, "events?overview=true")
@@ -90,7 +90,7 @@ class Page:
                 elif name == b"alerts" and line.startswith(b"data"):
                     before, emergencies = emergencies, line.count(b'"emergency"')
                     if emergencies != before:
-                        self._due = dict.fromkeys(self._loads, 0.0)
+                        self._due |= {path: 0.0 for path in self._loads if path.startswith("series")}
 
     def load(self) -> None:
         while not self.closing.wait(LOOKS_EVERY):

@@ -1,6 +1,7 @@
 """Waiting, and slow work that holds up no emergency: in short steps on the event loop, or off it."""
 
 import asyncio
+import gc
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +18,7 @@ STEP = 0.0004  # s
 OVERDUE_AFTER = 1.5  # s
 DOUBLES_EVERY = 0.15  # s
 MOST_DOUBLINGS = 10
+MOST_UNCOLLECTED = 500  # new objects
 TURNS_FOR_AN_EMERGENCY = 3  # of the event loop: to notice one, to read it, and to alert
 
 
@@ -48,6 +50,8 @@ async def timed_in_steps(work: Steps[T]) -> tuple[T, float]:
             await give_way()
         began, now = time.thread_time(), time.perf_counter()
         until = now + STEP * 2 ** min(max(0, now - overdue_at) / DOUBLES_EVERY, MOST_DOUBLINGS)
+        if gc.get_count()[0] > MOST_UNCOLLECTED:  # or a view's rows pile up for one long collection
+            gc.collect(0)
         try:
             next(work)
             while time.perf_counter() < until:

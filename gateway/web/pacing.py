@@ -6,7 +6,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from gateway.model.steps import json_in_steps
 from gateway.model.tasks import give_way, in_steps
 
-PIECE = 256_000  # bytes of an answer that are sent in one step
+PIECE = 128_000  # bytes of an answer that are sent in one step
 
 
 class Pacing:

@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import suppress
+from itertools import groupby
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Request
@@ -18,13 +19,14 @@ from gateway.model.times import iso
 from gateway.model.wording import text
 from gateway.monitor.layout.ways import networkx
 from gateway.web.context import Anyone, Context, WebContext
+from gateway.web.pacing import PIECE
 from gateway.web.refusals import HttpError
 from gateway.web.routes.login import describe_caller
 
 routes = APIRouter(tags=["stream"])
 
 BEAT_EVERY = 1.0  # s
-LIST_EVERY = 0.25  # s at the least between two lists of the open alerts, or two overviews
+LIST_EVERY = 0.25  # s, in which one list of the open alerts is sent at most, and one overview
 SEND_WITHIN = 30.0  # s, or the client is dropped
 MOST_STREAMS_AN_ACCOUNT = 50
 
@@ -91,21 +93,20 @@ async def _messages(
                 parts.append(_message("me", known := current))
             now = time.monotonic()
             # A list must never be overtaken by the older events of a client that is catching up.
-            if with_overview and place >= feed.newest and now >= next_list:
-                next_list = now + LIST_EVERY
-                if (current := snapshots.alerts_for(caller).json) != listed:
-                    parts.append(_message("alerts", listed := current))
+            is_list_due = with_overview and place >= feed.newest and now >= next_list
+            if is_list_due and (current := snapshots.alerts_for(caller).json) != listed:
+                next_list = (now // LIST_EVERY + 1) * LIST_EVERY  # the same for all streams, so they share it
+                parts += _long_message("alerts", listed := current)
             if coming and coming.done():
-                # It may have a megabyte, which is not copied for each page.
-                yield b"".join([*parts, b"event: overview\ndata: "])
-                yield (shown := coming.result())
-                parts, coming = [b"\n\n"], _await_overview(context, shown)
+                parts += _long_message("overview", shown := coming.result())
+                coming = _await_overview(context, shown)
             if now >= next_beat:
                 next_beat = now + BEAT_EVERY
                 parts.append(_message("heartbeat", _heartbeat(context), feed.id_of(place)))
-            if parts:
-                yield b"".join(parts)
-            await feed.wait(place, 0 if coming and coming.done() else LIST_EVERY)
+            for part in _joined(parts):
+                yield part
+            next_look = next_list if next_list > now else now + LIST_EVERY
+            await feed.wait(place, 0 if coming and coming.done() else next_look - time.monotonic())
     finally:
         if coming:
             coming.cancel()
@@ -131,3 +132,13 @@ def _heartbeat(context: WebContext) -> bytes:
 def _message(name: str, data: bytes, event_id: str | None = None) -> bytes:
     head = f"event: {name}\nid: {event_id}\n" if event_id else f"event: {name}\n"
     return b"%sdata: %s\n\n" % (head.encode(), data)
+
+
+def _long_message(name: str, data: bytes) -> list[bytes]:
+    return [f"event: {name}\ndata: ".encode(), data, b"\n\n"]
+
+
+def _joined(parts: list[bytes]) -> Iterator[bytes]:
+    """A long part may have a megabyte, and is not copied for each page."""
+    for is_long, some in groupby(parts, lambda part: len(part) > PIECE):
+        yield from some if is_long else [b"".join(some)]

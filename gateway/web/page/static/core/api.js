@@ -99,6 +99,11 @@ export function reloadAll() {
   for (const entry of loaded.values()) entry.dueAt = 0;
 }
 
+/** Only charts hold vital signs. */
+export function reloadCharts() {
+  for (const entry of loaded.values()) if (/^(series|alerts\/[^/]+\/readings)\b/.test(entry.path)) entry.dueAt = 0;
+}
+
 /** Forget whatever this drawing does not ask for. */
 export function keepLoadedBy(draw) {
   for (const entry of loaded.values()) entry.isWanted = false;

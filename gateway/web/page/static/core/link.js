@@ -3,7 +3,7 @@
 // A browser opens six connections to a host at most, and a sixth stream would block every command.
 // So the tabs of one browser share a stream: all but one give theirs up, and take over if it goes quiet.
 
-import { forgetAll, reloadAll, request } from "./api.js";
+import { forgetAll, reloadCharts, request } from "./api.js";
 import { redraw } from "./screen.js";
 import { state } from "./state.js";
 
@@ -58,7 +58,7 @@ function take(name, text) {
   } else {
     // What was loaded may be more, or less, than this user may now see.
     if (name === "me" && content.role !== state.me?.role) forgetAll();
-    if (name === "alerts" && state.alerts && emergencies(content) !== emergencies(state.alerts)) reloadAll();
+    if (name === "alerts" && state.alerts && emergencies(content) !== emergencies(state.alerts)) reloadCharts();
     if (name !== "me" || state.me) state[name] = content;
   }
   redraw();
