@@ -124,7 +124,7 @@ def _plain_mistakes() -> Iterator[None]:
 def _tune_interpreter() -> None:
     gc.freeze()  # scanning all that was imported would only add delay
     # An SOS waits out a collection, so the usual one scans little, and the larger ones are rare.
-    gc.set_threshold(4000, 2000)
+    gc.set_threshold(4000, 5000)
     # After each system call a thread waits out another's turn: an SOS a report's, and the writer the
     # monitor's. At Python's 5 ms, the disk and the monitor would work by turns and not side by side.
     sys.setswitchinterval(THREAD_TURN)

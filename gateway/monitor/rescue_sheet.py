@@ -4,7 +4,7 @@ from pydantic import BaseModel, Field
 
 from gateway.model.events import AlertEvent
 from gateway.model.names import may_be_same_area
-from gateway.model.steps import Steps
+from gateway.model.steps import Steps, empty_in_steps
 from gateway.monitor.engine import Monitor
 from gateway.monitor.layout.escape import WayOut
 from gateway.monitor.operations.muster import MusterLine
@@ -41,14 +41,15 @@ def present_sheet(monitor: Monitor, event: AlertEvent | None) -> Steps[RescueShe
     named = views.people.named_by(event.id) if event else set()
     muster = yield from views.people.muster()
     yield
-    lines = {line.key: line for line in muster.people}
     out: list[MusterLine] = []
     if trapped is not None:
+        lines = {line.key: line for line in muster.people}
         people, out = _apart([_trapped(row, lines.get(row["key"])) for row in trapped])
     elif named:
         people = [line for line in muster.people if line.key in named]
     else:
         people = [line for line in muster.people if line.status != "out"]
+    yield
     listed = {line.key for line in people}
     others = [line for line in muster.people if line.status == "missing" and line.key not in listed]
     yield
@@ -61,7 +62,7 @@ def present_sheet(monitor: Monitor, event: AlertEvent | None) -> Steps[RescueShe
 
     areas = [area for area in (yield from views.places.areas({})) if is_there(area.name)]
     air = [sensor for sensor in (yield from views.devices.air_sensors()) if is_there(sensor.area)]
-    return RescueSheet(
+    sheet = RescueSheet(
         time=muster.time,
         alert=event,
         people=(yield from views.people.workers(people)),
@@ -71,6 +72,8 @@ def present_sheet(monitor: Monitor, event: AlertEvent | None) -> Steps[RescueShe
         areas=sorted(areas, key=lambda area: area.name != first),
         air=sorted(air, key=lambda sensor: (sensor.area != first, sensor.area or "", sensor.position or 0)),
     )
+    yield from empty_in_steps(people, others, muster.people)
+    return sheet
 
 
 def past_sheet(monitor: Monitor, event: AlertEvent) -> RescueSheet:

@@ -137,6 +137,9 @@ class Gateway:
             connectors.follow(settings, needs)
         self._housekeeping.follow(self.settings, self.models)
 
+    def note_open_pages(self, count: int) -> None:
+        self._links.has_open_pages = count > 0
+
     def apply(self, changes: Changes) -> None:
         """Alerts go out first: they wait for no disk."""
         self._publisher.send(changes)

@@ -29,6 +29,7 @@ BATCH_EVERY_WITHOUT_MQTT5 = 0.002  # s
 BACKLOG = 100_000  # bytes of payload in one take, from which the next follows without a pause
 BACKLOG_UNREAD = 20_000  # bytes that arrived while a take was judged, likewise
 BACKLOG_SLICE = 512  # readings, from twice `BACKLOG`: each slice has a fixed cost, which slows catching up
+SLICE_BESIDE_PAGES = 48  # readings; the threads that work for pages make a slice take twice as long
 KEPT_OF_A_PACKET = LARGEST_PAYLOAD + 200_000  # bytes, which show a payload too large whatever its topic
 
 Note = Callable[[Sequence[Item]], None]
@@ -46,6 +47,7 @@ class Links:
         confirmations: Confirmations,
     ) -> None:
         self.is_stopping = False
+        self.has_open_pages = False
         self._judge = judge
         self._clocks = clocks
         self._tally = tally
@@ -101,13 +103,16 @@ class Links:
                 messages, began = await connection.receive(), time.monotonic()
                 waiting = payload_bytes(messages)
                 await give_way()
-                await self._take(
-                    connection, messages, intake, BACKLOG_SLICE if waiting >= 2 * BACKLOG else SLICE, give_way
-                )
+                await self._take(connection, messages, intake, self._slice_size(waiting), give_way)
                 await self._recorder.room()
                 if waiting < BACKLOG and connection.unread_bytes < BACKLOG_UNREAD:
                     connection.rest()
                     await asyncio.sleep(began + period - time.monotonic())
+
+    def _slice_size(self, waiting: int) -> int:
+        if waiting >= 2 * BACKLOG:
+            return BACKLOG_SLICE
+        return SLICE_BESIDE_PAGES if self.has_open_pages else SLICE
 
     def _new_intake(self, link: Link) -> Intake:
         return Intake(self._judge.settings, self._judge.models, self._clocks, self._tally, link)

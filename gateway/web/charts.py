@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from gateway.accounts.audit import AuditEntry
 from gateway.accounts.roles import Caller, Role
 from gateway.accounts.vitals import is_vital
+from gateway.model.tasks import in_steps
 from gateway.model.times import iso
 from gateway.model.wording import text
 from gateway.monitor.rules.ground.point_limits import LimitLevel
@@ -70,7 +71,7 @@ async def chart(context: WebContext, caller: Caller, wanted: ChartRequest) -> Ch
     keys = wanted.keys or [*settings.all_quantities, *DERIVED]
     plain = [key for key in keys if not is_vital(key, settings)]
     vital = [key for key in keys if key not in plain and not views.devices.is_node(wanted.device)]
-    may_see = _rule(context, caller)
+    may_see = await _rule(context, caller)
 
     def read(reader: Reader) -> tuple[Chart, list[AuditEntry]]:
         curves: dict[str, Curve] = {}
@@ -106,7 +107,7 @@ async def chart(context: WebContext, caller: Caller, wanted: ChartRequest) -> Ch
 
 
 async def latest_vital_signs(context: WebContext, caller: Caller) -> list[Latest]:
-    views, may_see = context.gateway.monitor.views(), _rule(context, caller)
+    may_see, views = await _rule(context, caller), context.gateway.monitor.views()
     signs = list(views.people.vital_signs())
     wearers = {tag: views.people.wearer_of(tag) for tag, *_ in signs}
     spans = await context.read(lambda reader: spans_of_tags(reader, PeopleHistory(reader), wearers))
@@ -133,8 +134,8 @@ async def latest_vital_signs(context: WebContext, caller: Caller) -> list[Latest
     return shown
 
 
-def _rule(context: WebContext, caller: Caller) -> Callable[[Span], Span | None]:
-    emergencies = context.gateway.monitor.views().people.emergencies(context.snapshots.raised)
+async def _rule(context: WebContext, caller: Caller) -> Callable[[Span], Span | None]:
+    emergencies = await in_steps(context.gateway.monitor.views().people.emergencies(context.snapshots.raised))
     return partial(visible_part, caller, emergencies=emergencies, now=time.time())
 
 

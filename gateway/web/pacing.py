@@ -3,7 +3,7 @@
 from fastapi import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gateway.model.steps import json_in_steps
+from gateway.model.steps import empty_in_steps, json_in_steps, rows_of
 from gateway.model.tasks import give_way, in_steps
 
 PIECE = 128_000  # bytes of an answer that are sent in one step
@@ -33,4 +33,7 @@ def json_answer(body: bytes) -> Response:
 
 async def long_answer(content: object) -> Response:
     """For what grows with the site. FastAPI would check and encode it in one go."""
-    return json_answer(await in_steps(json_in_steps(content)))
+    body, rows = await in_steps(json_in_steps(content)), rows_of(content)
+    del content
+    await in_steps(empty_in_steps(rows))
+    return json_answer(body)

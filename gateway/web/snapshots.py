@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 from gateway.accounts.roles import Caller
 from gateway.accounts.vitals import for_anyone, without_score
 from gateway.model.events import AlertEvent
-from gateway.model.steps import Steps, json_in_steps
+from gateway.model.steps import Steps, empty_in_steps, json_in_steps, rows_of
 from gateway.model.tasks import timed_in_steps, wait_at_most
 from gateway.model.times import iso
 from gateway.monitor.layout.plan import PlanGroup
@@ -98,8 +98,10 @@ class Snapshot(Generic[T]):
     async def after(self, shown: bytes) -> bytes:
         """The JSON of the next one."""
         while (made := await self.get()).json is shown:
-            if self._forgotten_at < made.began:
-                await wait_at_most(self._forgotten, made.expires - time.monotonic())
+            began, expires = made.began, made.expires
+            del made  # or it would be freed here, all at once
+            if self._forgotten_at < began:
+                await wait_at_most(self._forgotten, expires - time.monotonic())
         return made.json
 
     def forget(self) -> None:
@@ -108,6 +110,8 @@ class Snapshot(Generic[T]):
         self._forgotten.clear()
 
     def _with_json(self) -> Steps[tuple[T, bytes]]:
+        rows, self._made = rows_of(self._made.content if self._made else None), None
+        yield from empty_in_steps(rows)
         content = yield from self._make()
         return content, (yield from json_in_steps(content))
 
@@ -147,7 +151,10 @@ class Snapshots:
 
     def _make_workers(self) -> Steps[list[WorkerView]]:
         people = self._gateway.monitor.views().people
-        return (yield from people.workers((yield from people.muster()).people))
+        lines = (yield from people.muster()).people
+        workers = yield from people.workers(lines)
+        yield from empty_in_steps(lines)
+        return workers
 
     def _make_overview(self) -> Steps[Overview]:
         gateway, views = self._gateway, self._gateway.monitor.views()
@@ -156,6 +163,7 @@ class Snapshots:
         people = [line for line in muster.people if line.status != "out" or line.evacuated is not None]
         workers = yield from views.people.workers(people)
         zones = yield from views.places.zones(people)
+        yield from empty_in_steps(people, muster.people)
         nodes = yield from views.devices.listed(nodes_only=True)
         vehicles = yield from views.devices.vehicles()
         areas = yield from views.places.areas(self.forecasts.by_area)
@@ -164,6 +172,7 @@ class Snapshots:
         plan = views.places.plan()
         yield
         devices, silent = views.devices.count()
+        yield
         alerts = gateway.monitor.alerts()["alerts"]
         return Overview(
             time=muster.time,

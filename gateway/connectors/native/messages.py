@@ -60,7 +60,11 @@ class Intake:
             try:
                 if message.topic == topics.probe:
                     counts["messages"] -= 1
-                    items += self._tick(message.payload)
+                    if items:  # a tick is as much work as a slice, so it is one of its own
+                        yield self._counted(items)
+                    items, work = [], 0
+                    if tick := self._tick(message.payload):
+                        yield [tick]
                 elif message.topic == topics.inspection:
                     items.append(decode_inspection(message.payload, arrived, message.retained, self._network))
                 elif is_for_events and (update := self._update(message, arrived)):
@@ -76,11 +80,13 @@ class Intake:
                 work = 0
         yield self._counted(items)
 
-    def _tick(self, probe: bytes) -> list[Tick]:
+    def _tick(self, probe: bytes) -> Tick | None:
+        """Emergencies wait for none that brings no news. The gateway's own tick has only just passed."""
+        before = self._clocks.now()
         if not self._clocks.probe_returned(self._link, probe):
-            return []
-        self._past_the_queue = True
-        return [self._clocks.now()]
+            return None
+        self._past_the_queue, now = True, self._clocks.now()
+        return now if self._link is Link.READINGS or now.listened > before.listened else None
 
     @staticmethod
     def _update(message: MqttMessage, arrived: float) -> Item | None:

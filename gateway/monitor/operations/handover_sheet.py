@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, computed_field
 
 from gateway.model.events import RANK, AlertEvent, Severity
-from gateway.model.steps import Steps, map_in_steps
+from gateway.model.steps import Steps, empty_in_steps, map_in_steps
 from gateway.model.times import iso
 from gateway.model.wording import Words, text
 from gateway.monitor.alert import Alert
@@ -102,7 +102,9 @@ def _fans(site: Site) -> Iterator[HandoverLine]:
 def _people(site: Site) -> Steps[list[HandoverLine]]:
     muster = yield from site.part(RollCall).take()
     inside = (each for each in muster.people if each.status != "out")
-    return (yield from map_in_steps(partial(_of_person, site), inside))
+    lines = yield from map_in_steps(partial(_of_person, site), inside)
+    yield from empty_in_steps(muster.people)
+    return lines
 
 
 def _of_person(site: Site, line: MusterLine) -> HandoverLine:

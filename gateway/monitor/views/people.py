@@ -67,10 +67,11 @@ class PeopleViews:
                 wearers.add(tag.wearer)
         return set(map(muster_key, wearers))
 
-    def emergencies(self, raised: Mapping[str, str]) -> list[OpenEmergency]:
+    def emergencies(self, raised: Mapping[str, str]) -> Steps[list[OpenEmergency]]:
         """`raised` has the time at which each alert began. An evacuation names no tag, and so is nobody's."""
         found = []
-        for alert in self._site.book.open.values():
+        for alert in list(self._site.book.open.values()):
+            yield
             event = alert.event
             since = datetime.fromisoformat(raised.get(event.id, event.time)).timestamp()
             for subject, condition in alert.members.items():

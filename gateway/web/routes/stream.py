@@ -39,13 +39,15 @@ class EventStream(StreamingResponse):
             async with asyncio.timeout(SEND_WITHIN):
                 await send(message)
 
-        streams, name = scope["app"].state.context.streams, scope["user"].name
-        streams.append(name)
+        context, name = scope["app"].state.context, scope["user"].name
+        context.streams.append(name)
+        context.gateway.note_open_pages(len(context.streams))
         try:
             with suppress(TimeoutError):
                 await super().__call__(scope, receive, send_in_time)
         finally:
-            streams.remove(name)
+            context.streams.remove(name)
+            context.gateway.note_open_pages(len(context.streams))
 
 
 @routes.get("/events", response_class=EventStream)
