@@ -18,7 +18,7 @@ STEP = 0.0004  # s
 OVERDUE_AFTER = 1.5  # s
 DOUBLES_EVERY = 0.15  # s
 MOST_DOUBLINGS = 10
-MOST_UNCOLLECTED = 1000  # new objects
+MOST_UNCOLLECTED = 600  # new objects
 TURNS_FOR_AN_EMERGENCY = 3  # of the event loop: to notice one, to read it, and to alert
 
 

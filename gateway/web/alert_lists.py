@@ -44,16 +44,19 @@ class AlertList:
         self._expires = -inf
 
     def _make(self) -> bytes:
+        """In one join, since each copy of a long list holds up an emergency."""
         monitor, before, self._encoded = self._gateway.monitor, self._encoded, {}
-        lists = monitor.alerts()
-        for event in lists["alerts"] + lists["unseen"]:
-            known = before.get(event.id)
-            self._encoded[event.id] = (
-                known if known and known[0] is event else (event, to_json(self._show(event)))
-            )
-        alerts, unseen = (
-            b",".join([self._encoded[event.id][1] for event in lists[name]]) for name in ("alerts", "unseen")
-        )
+        parts = [b"{"]
+        for name, events in monitor.alerts().items():
+            parts.append(b'"%s":[' % name.encode())
+            for event in events:
+                known = before.get(event.id)
+                if not known or known[0] is not event:
+                    known = event, to_json(self._show(event))
+                self._encoded[event.id] = known
+                parts += known[1], b","
+            if events:
+                parts.pop()
+            parts.append(b"],")
         ends = {key: iso(round(end)) for key, end in monitor.shelved_until().items()}
-        parts = alerts, unseen, to_json(self._raised), to_json(ends)
-        return b'{"alerts":[%s],"unseen":[%s],"raised":%s,"shelved_until":%s}' % parts
+        return b"".join([*parts, b'"raised":%s,"shelved_until":%s}' % (to_json(self._raised), to_json(ends))])

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from gateway.model import tasks
-from gateway.model.steps import at_once, json_in_steps, map_in_steps
+from gateway.model.steps import at_once, empty_in_steps, json_in_steps, map_in_steps, rows_of
 from gateway.model.tasks import in_steps
 
 
@@ -49,6 +49,12 @@ async def test_a_message_waits_for_no_further_step_however_many_are_at_work(jobs
     await listening
     writer.close()
     assert story == ["step", "heard"] * 5 * jobs
+
+
+def test_freeing_in_steps_leaves_whoever_still_has_the_content_all_of_it():
+    rows = rows_of(SHEET)
+    at_once(empty_in_steps(rows))
+    assert (rows, len(SHEET.rows), SHEET.counts) == ([], 2, {"a": 1})
 
 
 async def test_overdue_work_takes_longer_steps(monkeypatch):
