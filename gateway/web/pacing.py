@@ -1,6 +1,7 @@
 """Serving HTTP in steps, so that however much is asked, an emergency waits for one step at most."""
 
 from fastapi import Response
+from starlette.background import BackgroundTask
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gateway.model.steps import empty_in_steps, json_in_steps, rows_of
@@ -33,7 +34,6 @@ def json_answer(body: bytes) -> Response:
 
 async def long_answer(content: object) -> Response:
     """For what grows with the site. FastAPI would check and encode it in one go."""
-    body, rows = await in_steps(json_in_steps(content)), rows_of(content)
-    del content
-    await in_steps(empty_in_steps(rows))
-    return json_answer(body)
+    answer = json_answer(await in_steps(json_in_steps(content)))
+    answer.background = BackgroundTask(in_steps, empty_in_steps(rows_of(content)))
+    return answer

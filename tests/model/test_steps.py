@@ -23,7 +23,9 @@ SHEET = Sheet(
 )
 
 
-@pytest.mark.parametrize("content", [SHEET, SHEET.rows, dict(SHEET), {1: {None: [SHEET], 2: {}}}, [], {}, None])
+@pytest.mark.parametrize(
+    "content", [SHEET, SHEET.rows, dict(SHEET), {1: {None: [SHEET], 2: {}}}, [], {}, None]
+)
 def test_json_in_steps_is_the_same_json(content):
     assert at_once(json_in_steps(content)) == to_json(content)
 

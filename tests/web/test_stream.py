@@ -104,7 +104,8 @@ async def test_a_number_that_a_crash_frees_is_not_skipped(tmp_path):
 
 async def test_a_client_that_takes_nothing_is_dropped(monkeypatch):
     monkeypatch.setattr("gateway.web.routes.stream.SEND_WITHIN", 0.01)
-    context = SimpleNamespace(streams=[])
+    counts = []
+    context = SimpleNamespace(streams=[], gateway=SimpleNamespace(note_open_pages=counts.append))
     scope = {
         "type": "http",
         "app": SimpleNamespace(state=SimpleNamespace(context=context)),
@@ -115,7 +116,7 @@ async def test_a_client_that_takes_nothing_is_dropped(monkeypatch):
         await asyncio.Future()
 
     await asyncio.wait_for(EventStream([b"data"])(scope, stalled, stalled), PATIENCE)
-    assert context.streams == []
+    assert (context.streams, counts) == ([], [1, 0])
 
 
 def test_the_process_ends_when_its_http_server_fails(new_gateway):

@@ -141,6 +141,6 @@ def _long_message(name: str, data: bytes) -> list[bytes]:
 
 
 def _joined(parts: list[bytes]) -> Iterator[bytes]:
-    """A long part may have a megabyte, and is not copied for each page."""
-    for is_long, some in groupby(parts, lambda part: len(part) > PIECE):
-        yield from some if is_long else [b"".join(some)]
+    """A long part may have a megabyte. It stays alone, and so is not copied for each page."""
+    for _, some in groupby(parts, lambda part: len(part) > PIECE):
+        yield b"".join(some)
