@@ -7,33 +7,43 @@ INSTALL := -m pip install --disable-pip-version-check --quiet --no-compile
 # A checkout runs its sources, so installing it needs no compiler.
 EDITABLE := TUNNELGUARD_COMPILE=no $(BIN)/python $(INSTALL) --constraint constraints.txt --editable
 COMPILED := $(BIN)/python -m compiling $(BIN)/python
+# The workers' pools of BLAS threads would spin against each other.
+PYTEST := cd build/compiled && PYTHONPATH="$$PWD" OPENBLAS_NUM_THREADS=1 $(BIN)/pytest tests
 
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 # Container images often set this. Each process that a test starts would then compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint compiled bench worlds chaos fuzz offline servers constraints
+.PHONY: demo test compiled bytecode lint checks examples bench worlds chaos fuzz offline servers constraints
 
 demo: .venv/.runtime
 	@exec $(BIN)/tunnelguard demo
 
 # The tests run in build/compiled, on the code as an install compiles it.
-# They mostly wait for servers, so three workers pay off even on two cores.
-# Their pools of BLAS threads would spin against each other.
+# They mostly wait for servers, so it takes five workers to keep two cores busy.
 test: .venv/.dev
-	$(MAKE) --no-print-directory -j 3 compiled lint servers
-	cd build/compiled && PYTHONPATH="$$PWD" OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist worksteal tests
+	$(MAKE) --no-print-directory -j 3 compiled checks servers
+	$(MAKE) --no-print-directory -j 2 bytecode examples
+	$(PYTEST) -n 5 --dist worksteal
 
 compiled: .venv/.dev
 	$(BIN)/python -m compiling
 
-# The docstrings' examples run here, since compiled code has no docstrings.
-lint: .venv/.dev
+# Collecting once writes the bytecode that every worker would otherwise make. The run itself reports errors.
+bytecode:
+	-$(PYTEST) --collect-only > /dev/null
+
+lint: checks examples
+
+checks: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q detector gateway simulators
+
+# The docstrings' examples run in the checkout, since compiled code has no docstrings.
+examples: .venv/.dev
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q detector gateway simulators
 
 # `python -m benchmarks --help` lists the others.
 NAMES ?= gateway replay models startup store
