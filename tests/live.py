@@ -160,8 +160,7 @@ class LiveGateway:
         self.command = [*COMMAND, "run", "--data", str(self.data), "--http", f"{HOST}:{self.http_port}"]
         self.command += ["--broker", self.broker_url] if broker else ["--mqtt", f"{HOST}:{self.mqtt_port}"]
         self.command += options
-        self._inherited = dict(os.environ)
-        self.env = self._inherited | (env or {})
+        self.env = os.environ | (env or {})
         self.process: psutil.Popen | Forked | None = None
         self._client: Client | None = None
         self._log = folder / "gateway.log"
@@ -184,10 +183,8 @@ class LiveGateway:
         return self._log.read_text(encoding="utf-8")
 
     def start(self, wait: bool = True) -> None:
-        """Only a plain first start is forked, so a restart has its own imports and order of hashing."""
-        is_plain = self.command[: len(COMMAND)] == COMMAND and self.env == self._inherited
         with self._log.open("ab") as log:
-            if self.may_fork and is_plain and not self.process:
+            if self._can_fork():
                 self.process = Forked(self.command[len(COMMAND) :], self.folder, self.env, self._log)
             else:
                 self.process = psutil.Popen(
@@ -195,6 +192,11 @@ class LiveGateway:
                 )
         if wait:
             self.wait_until_healthy()
+
+    def _can_fork(self) -> bool:
+        """A restart is never forked, so that it has its own imports and its own order of hashing."""
+        has_our_code = self.env.get("PYTHONPATH") == os.environ.get("PYTHONPATH")
+        return self.may_fork and not self.process and has_our_code and self.command[: len(COMMAND)] == COMMAND
 
     def wait_until_healthy(self) -> None:
         wait_until(lambda: self.process.poll() is not None or self.health(), lambda: self.log)

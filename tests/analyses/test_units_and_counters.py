@@ -83,7 +83,8 @@ def test_a_one_class_model_keeps_its_units(tmp_path):
     assert rows.values.tolist() == [[2, 4]]
 
 
-def test_the_factors_and_the_cost_of_a_project_are_converted(tmp_path):
+def test_the_factors_and_the_cost_of_a_project_are_converted(tmp_path, monkeypatch):
+    monkeypatch.setattr("detector.cost.evaluation.FOLDS", 2)  # the scores do not matter here
     columns = {
         "segment_thickness (mm)": DEPTH * 1000,
         "cost": [f"{3 * each + 9:.2f}万元" for each in DEPTH + NOISE],

@@ -82,7 +82,8 @@ def test_predicting_needs_a_model_and_its_factors(trained, tmp_path):
         output_of("cost", "predict", sheet, "--model", tmp_path / "none.json")
 
 
-def test_the_template_can_be_filled_in_part_and_evaluated(tmp_path):
+def test_the_template_can_be_filled_in_part_and_evaluated(tmp_path, monkeypatch):
+    monkeypatch.setattr("detector.cost.evaluation.FOLDS", 2)  # the scores do not matter here
     template = output_of("cost", "template")
     header = template.splitlines()[-1].split(",")
     filled = io.StringIO()
