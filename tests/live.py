@@ -195,8 +195,12 @@ class LiveGateway:
 
     def _can_fork(self) -> bool:
         """A restart is never forked, so that it has its own imports and its own order of hashing."""
-        has_our_code = self.env.get("PYTHONPATH") == os.environ.get("PYTHONPATH")
-        return self.may_fork and not self.process and has_our_code and self.command[: len(COMMAND)] == COMMAND
+        runs_other_code = (
+            self.command[: len(COMMAND)] != COMMAND
+            or self.env.get("PYTHONPATH") != os.environ.get("PYTHONPATH")
+            or (self.folder / "gateway").exists()  # Python looks in the working folder first
+        )
+        return self.may_fork and not self.process and not runs_other_code
 
     def wait_until_healthy(self) -> None:
         wait_until(lambda: self.process.poll() is not None or self.health(), lambda: self.log)
