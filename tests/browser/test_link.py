@@ -7,6 +7,12 @@ from tests.browser.steps import banner, log_in, press
 from tests.live import wait_until
 from tests.web.client import User, add_account
 
+KEEP_AN_OLD_OVERVIEW = """async () => {
+  const { state, now } = await import("/page/core/state.js");
+  const old = { ...state.overview, time: new Date(now() - 9000).toISOString() };
+  Object.defineProperty(state, "overview", { get: () => old, set() {} });
+}"""
+
 
 def status(page):
     return page.locator(".status").get_by_role("status")
@@ -37,13 +43,17 @@ def test_a_lost_link_shows_within_five_seconds_and_the_page_catches_up(gateway, 
         expect(status(page)).to_have_text("Live")
 
 
-def test_a_deaf_gateway_is_stale_too(new_gateway, relay, open_page):
+def test_a_deaf_gateway_and_an_old_overview_are_stale_too(new_gateway, relay, open_page):
     page = open_page(new_gateway(broker=relay))
     expect(status(page)).to_have_text("Live")
     relay.swallow(b"/probe")
     expect(status(page)).to_have_text("Stale: the gateway cannot hear any device")
     relay.swallow(None)
     expect(status(page)).to_have_text("Live")
+
+    page.evaluate(KEEP_AN_OLD_OVERVIEW)
+    expect(status(page)).to_contain_text("Stale: the gateway is busy")
+    expect(banner(page)).to_have_text("No unanswered alarms")
 
 
 def test_many_tabs_share_a_stream_and_an_ended_session_shows(gateway, open_page):

@@ -84,7 +84,7 @@ async def site(context: Context) -> SiteInfo:
 
 @routes.get("/overview", response_model=Overview)
 async def overview(context: Context) -> Response:
-    """About a second old at most. The event stream can carry it."""
+    """About a second old, or a few on a large site. The event stream can carry it."""
     return json_answer((await context.snapshots.overview.get()).json)
 
 
@@ -98,7 +98,7 @@ async def muster(context: Context, company: str | None = None) -> Response:
 
 @routes.get("/workers", response_model=list[WorkerView])
 async def workers(context: Context) -> Response:
-    """Every person, also those who are out. About a second old at most."""
+    """Every person, also those who are out. About a second old, or a few on a large site."""
     return json_answer((await context.snapshots.workers.get()).json)
 
 
@@ -109,7 +109,7 @@ async def zones(context: Context) -> list[ZoneView]:
 
 @routes.get("/devices", response_model=list[DeviceView])
 async def devices(context: Context) -> Response:
-    """About a second old at most."""
+    """About a second old, or a few on a large site."""
     return json_answer((await context.snapshots.devices.get()).json)
 
 

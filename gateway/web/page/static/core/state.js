@@ -15,6 +15,7 @@ export const state = {
 export const RANK = { advisory: 1, warning: 2, critical: 3 };
 const STALE_AFTER = 3500; // ms; the gateway speaks each second
 const DEAF_AFTER = 4300; // ms; it probes each second too, and tells of that up to a second later
+const BEHIND_AFTER = 8000; // ms; a large site's overview may rest 3 s, and take 3 s to make
 
 /** The gateway's time in ms. A phone's own clock may be wrong. */
 export const now = () => Date.now() + state.clockOffset;
@@ -37,6 +38,8 @@ export function drawnAsOf(past, draw) {
 
 export const isLinkLost = () => performance.now() - state.heardAt > STALE_AFTER;
 export const isStale = () => isLinkLost() || performance.now() - state.probedAt > DEAF_AFTER;
+/** Alarms still arrive, but places and counts are old. */
+export const isBehind = () => now() - Date.parse(state.overview.time) > BEHIND_AFTER;
 export const isUnanswered = (alert) =>
   alert.severity !== "advisory" && ["raised", "escalated"].includes(alert.state);
 export const isDrill = (alert) => alert.details.drill === true;

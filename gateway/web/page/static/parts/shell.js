@@ -5,7 +5,7 @@ import { clock, duration, joined } from "../core/format.js";
 import { t, word } from "../core/language.js";
 import { href, isWall, route } from "../core/route.js";
 import { HUSH_FOR, hush, isHushed, isMuted, play } from "../core/sound.js";
-import { isEscalated, isLinkLost, isStale, now, openAlert, state, unanswered, worstOf } from "../core/state.js";
+import { isBehind, isEscalated, isLinkLost, isStale, now, openAlert, state, unanswered, worstOf } from "../core/state.js";
 import { acknowledgeButton, alertHref, headline, whoAndWhere } from "./alert-list.js";
 import { button } from "./controls.js";
 import { closeDialog, openDialog } from "./dialog.js";
@@ -63,11 +63,12 @@ function staleness() {
     const time = clock(now() - (performance.now() - state.heardAt), true);
     return t("page.link_lost", { time });
   }
-  return isStale() && t("page.gateway_deaf");
+  if (isStale()) return t("page.gateway_deaf");
+  return isBehind() && t("page.gateway_behind", { time: clock(Date.parse(state.overview.time), true) });
 }
 
 /** The status bar is not printed. */
-const staleOnPaper = () => isStale() && h("p.paper-only", h("b", staleness()));
+const staleOnPaper = () => staleness() && h("p.paper-only", h("b", staleness()));
 
 function statusBar() {
   const stale = staleness();
