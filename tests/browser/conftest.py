@@ -18,8 +18,8 @@ OPTIONS = ["--disable-gpu", "--disable-quic", "--autoplay-policy=document-user-a
 expect.set_options(timeout=PATIENCE * 1000)
 
 
-# While Playwright runs, no asyncio test can, so it lasts for one file only.
-@pytest.fixture(scope="module")
+# While Playwright runs, no asyncio test can, so it lasts for this folder only.
+@pytest.fixture(scope="package")
 def browser() -> Iterator[Browser]:
     program = find_chromium()
     assert program, "Chromium is not on PATH: run `make servers`"
