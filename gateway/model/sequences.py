@@ -15,6 +15,21 @@ MOST_LATE_REPEATS = 2  # of one number from before a restart
 Boot = tuple[str, int]  # a device, and one of its starts
 
 
+class Streak:
+    """The end of a run whose readings come in order. It is far quicker to reach than the run's own lists."""
+
+    def __init__(self, boot: int, run: Run) -> None:
+        self.boot, self.run = boot, run
+        self.seq, self.date = run.ranges[-1][1], run.span[1]
+        self.reading: Reading | None = None  # the last, if the run lacks it
+
+    def update_run(self) -> None:
+        if self.reading is not None:
+            run = self.run
+            run.ranges[-1][1], run.span[1], run.pending = self.seq, self.date, self.reading
+            self.reading = None
+
+
 class Sequences:
     """The current run of each device and `boot`.
 
@@ -27,35 +42,58 @@ class Sequences:
     """
 
     def __init__(self) -> None:
-        self.boots: dict[str, dict[int, Run]] = {}
         self.needs_saving = False  # `restore` could not repeat a step that `add` has taken
+        self._boots: dict[str, dict[int, Run]] = {}
+        self._streaks: dict[str, Streak] = {}
+
+    @property
+    def boots(self) -> dict[str, dict[int, Run]]:
+        """Ask afresh after `add`."""
+        for streak in self._streaks.values():
+            streak.update_run()
+        return self._boots
+
+    def load(self, device: str, boots: dict[int, Run]) -> None:
+        self._streaks.pop(device, None)
+        self._boots[device] = boots
 
     def ranges(self, device: str, boot: int) -> Ranges:
-        run = self.boots.get(device, {}).get(boot)
+        run = self._run(device, boot)
         return run.ranges if run else []
 
     def add(self, reading: Reading) -> bool:
         """Note a reading, and say whether it is new. One with no number always is."""
-        boot, seq = reading.boot, reading.seq
+        device, boot, seq = reading.device, reading.boot, reading.seq
         if boot is None or seq is None:
             return True
-        try:
-            run = self.boots[reading.device][boot]
-        except KeyError:
-            return self._start(reading.device, boot).note(seq, reading)
-        # The usual case is `Run.note`, `date_of` and `is_call` written out, since calls double its cost.
-        newest, span, values = run.ranges[-1], run.span, reading.values
-        if seq == newest[1] + 1 and len(run.first) == FIRST_KEPT:
-            date = (reading.stamped and reading.ts) or reading.time
-            if date >= span[1] and not (values.get("sos") or values.get("fall")):
-                newest[1], span[1], run.pending = seq, date, reading
+        streak = self._streaks.get(device)
+        if streak is not None and streak.boot == boot and seq == streak.seq + 1:
+            # `date_of` and `is_call` are written out, since calls would double the cost.
+            date, values = (reading.stamped and reading.ts) or reading.time, reading.values
+            if date >= streak.date and not (values.get("sos") or values.get("fall")):
+                streak.seq, streak.date, streak.reading = seq, date, reading
                 return True
+        run = self._run(device, boot)
+        self._streaks.pop(device, None)
+        if run is None:
+            return self._start(device, boot).note(seq, reading)
+        if seq == run.ranges[-1][1] + 1 and len(run.first) == FIRST_KEPT and _is_routine(run, reading):
+            run.note(seq, reading)
+            self._streaks[device] = Streak(boot, run)
+            return True
         return self._add_unusual(run, boot, seq, reading)
 
     def restore(self, reading: Reading, boot: int, seq: int) -> None:
         """Note a reading from the record, which was found to be new when it was stored."""
-        run = self.boots.get(reading.device, {}).get(boot) or self._start(reading.device, boot)
+        run = self._run(reading.device, boot) or self._start(reading.device, boot)
+        self._streaks.pop(reading.device, None)
         run.note(seq, reading)
+
+    def _run(self, device: str, boot: int) -> Run | None:
+        if streak := self._streaks.get(device):
+            streak.update_run()
+        boots = self._boots.get(device)
+        return boots.get(boot) if boots else None
 
     def _add_unusual(self, run: Run, boot: int, seq: int, reading: Reading) -> bool:
         if (earlier := run.earlier) and _is_from_before(run, earlier, seq, reading):
@@ -87,11 +125,15 @@ class Sequences:
         return reading.time < run.resend.arrived
 
     def _start(self, device: str, boot: int, earlier: Run | None = None) -> Run:
-        boots = self.boots.setdefault(device, {})
+        boots = self._boots.setdefault(device, {})
         boots[boot] = run = Run(earlier=earlier)
         if len(boots) > MOST_BOOTS:
             del boots[next(iter(boots))]
         return run
+
+
+def _is_routine(run: Run, reading: Reading) -> bool:
+    return date_of(reading) >= run.span[1] and not is_call(reading)
 
 
 def _is_from_before(run: Run, earlier: Run, seq: int, reading: Reading) -> bool:

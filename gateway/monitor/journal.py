@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
+from itertools import compress
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
@@ -20,8 +21,8 @@ class SavedDict(dict[str, T], Generic[T]):
     def __init__(self, name: str, kind: type[T], saved: Mapping[str, bytes]) -> None:
         self._name = name
         self._adapter = _adapter_for(kind)
-        self._touched: set[str] = set()
-        self.touch = self._touched.add
+        self.touched: set[str] = set()
+        self.touch = self.touched.add
         super().__init__({key: self._adapter.validate_json(body) for key, body in saved.items()})
 
     def put(self, key: str, item: T) -> T:
@@ -36,9 +37,9 @@ class SavedDict(dict[str, T], Generic[T]):
     def collect(self) -> Documents:
         documents = {
             (self._name, key): self._adapter.dump_json(self[key]) if key in self else None
-            for key in self._touched
+            for key in self.touched
         }
-        self._touched.clear()
+        self.touched.clear()
         return documents
 
 
@@ -51,12 +52,14 @@ class Journal:
         self._is_kept = is_kept
         self._number = last_number
         self._collections: list[SavedDict[Any]] = []
+        self._touched: list[set[str]] = []  # of each collection
         self._changes = Changes()
 
     def saved(self, name: str, kind: type[T]) -> SavedDict[T]:
         """The name, and the fields of `kind`, are part of the record's format."""
         collection = SavedDict(name, kind, self._saved.get(name, {}))
         self._collections.append(collection)
+        self._touched.append(collection.touched)
         return collection
 
     def announce(self, event: AlertEvent, time: float) -> None:
@@ -84,6 +87,7 @@ class Journal:
 
     def collect(self) -> Changes:
         changes, self._changes = self._changes, Changes()
-        for collection in self._collections if self._is_kept else ():
-            changes.documents |= collection.collect()
+        if self._is_kept:
+            for collection in compress(self._collections, self._touched):
+                changes.documents |= collection.collect()
         return changes

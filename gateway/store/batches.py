@@ -4,12 +4,11 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from struct import pack
 
 import msgspec
 import numpy as np
 
-from gateway.store.cells import Batch
+from gateway.store.cells import Batch, milliseconds
 from gateway.store.codec import decoding, seal, unseal
 from gateway.store.columns import EVERYTHING, WHOLE, WORKED_OUT, Columns, Stretch, Where, join
 
@@ -24,17 +23,11 @@ _groups_in = msgspec.msgpack.Decoder(list[Group]).decode
 
 
 def add(database: sqlite3.Connection, batch: Batch) -> None:
-    times = [*chain.from_iterable(cells.whole[1 :: len(WHOLE)] for cells in batch.groups.values())]
     content = [
-        (
-            WORKED_OUT + keys,
-            pack(f"<{len(cells.whole)}q", *cells.whole),
-            pack(f"<{len(cells.values)}d", *cells.values),
-            cells.areas,
-        )
-        for keys, cells in batch.groups.items()
+        (WORKED_OUT + keys, each.whole, each.values, each.areas) for keys, each in batch.groups.items()
     ]
-    row = [batch.last, batch.after, len(times), min(times), max(times), seal(content)]
+    span = milliseconds(batch.earliest), milliseconds(batch.latest)
+    row = [batch.last, batch.after, batch.last - batch.after, *span, seal(content)]
     database.execute("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?)", row)
 
 

@@ -1,7 +1,7 @@
 """Takes the readings of a commit apart, for `batches` to store."""
 
-from collections.abc import Callable
-from math import floor, nan
+from math import floor, inf, nan
+from struct import pack
 from typing import Any, Final
 
 from gateway.model.readings import Reading
@@ -10,6 +10,10 @@ from gateway.store import columns
 
 ABSENT: Final[object] = columns.ABSENT
 NAN: Final[object] = nan
+
+
+def milliseconds(time: float) -> int:
+    return floor(time * 1000.0 + 0.5)
 
 
 class Cells:
@@ -23,7 +27,7 @@ class Cells:
     def add(self, reading: Reading, number: int, device: int) -> None:
         whole, values = self.whole, self.values
         whole.append(number)
-        whole.append(floor(reading.time * 1000.0 + 0.5))
+        whole.append(milliseconds(reading.time))
         whole.append(device)
         boot: object = reading.boot  # so that compiled code passes them on as they are
         seq: object = reading.seq
@@ -39,31 +43,56 @@ class Cells:
         self.areas.append(reading.area or None)
 
 
+class Group:
+    """The same as `Cells`, with the numbers as bytes."""
+
+    def __init__(self) -> None:
+        self.whole, self.values = bytearray(), bytearray()
+        self.areas: list[str | None] = []
+
+    def add(self, cells: Cells) -> None:
+        self.whole += pack(f"<{len(cells.whole)}q", *cells.whole)
+        self.values += pack(f"<{len(cells.values)}d", *cells.values)
+        self.areas += cells.areas
+
+
 class Batch:
     """Gives each new reading the next id."""
 
     def __init__(self, after: int) -> None:
         self.after = self.last = after
-        self.groups: dict[tuple[str, ...], Cells] = {}
+        self.earliest, self.latest = inf, -inf
+        self.groups: dict[tuple[str, ...], Group] = {}
         self.numbered: set[Boot] = set()  # whose numbered readings came, new or not
+        self._taken = 0
+        self._last_taken: Reading | None = None
 
-    def take(
-        self,
-        readings: list[Reading],
-        stored: Sequences,
-        device_ids: dict[str, int],
-        add: Callable[[str], int],
-    ) -> None:
-        """`add` gives a new device its id."""
-        for reading in readings:
-            device, boot = reading.device, reading.boot
+    def is_start_of(self, readings: list[Reading]) -> bool:
+        taken = self._taken
+        return not taken or (taken <= len(readings) and readings[taken - 1] is self._last_taken)
+
+    def take(self, readings: list[Reading], stored: Sequences, device_ids: dict[str, int]) -> str | None:
+        """Go on where the last call stopped. It stops at a device that has no id, and gives its name."""
+        fresh: dict[tuple[str, ...], Cells] = {}
+        newcomer = None
+        while self._taken < len(readings):
+            reading = readings[self._taken]
+            device, boot = device_ids.get(reading.device), reading.boot
+            if device is None:
+                newcomer = reading.device
+                break
+            self._taken, self._last_taken = self._taken + 1, reading
             if boot is not None and reading.seq is not None:
-                self.numbered.add((device, boot))
+                self.numbered.add((reading.device, boot))
                 if not stored.add(reading):
                     continue
             keys = tuple(reading.values)
-            cells = self.groups.get(keys)
+            cells = fresh.get(keys)
             if cells is None:
-                cells = self.groups[keys] = Cells()
+                cells = fresh[keys] = Cells()
             self.last += 1
-            cells.add(reading, self.last, device_ids.get(device) or add(device))
+            cells.add(reading, self.last, device)
+            self.earliest, self.latest = min(self.earliest, reading.time), max(self.latest, reading.time)
+        for keys, cells in fresh.items():
+            (self.groups.get(keys) or self.groups.setdefault(keys, Group())).add(cells)
+        return newcomer

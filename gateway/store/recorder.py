@@ -50,6 +50,7 @@ class Recorder:
         self._acknowledgements: list[Callable[[], None]] = []
         self._committing: list[Callable[[], None]] = []
         self._failing = False
+        self._is_writing = False
         self._wanted = asyncio.Event()
         self._progressed = asyncio.Event()
         self._idle = True
@@ -64,6 +65,8 @@ class Recorder:
         if self._failing:
             self.dropped += max(0, len(pending.readings) - MOST_HELD_READINGS)
             del pending.readings[:-MOST_HELD_READINGS], pending.entries[:-MOST_HELD_ENTRIES]
+        elif changes.readings and not self._is_writing:
+            self._writer.prepare(pending.readings)
 
     def commit(self, acknowledge: Callable[[], None] | None = None) -> None:
         """Start a commit, and call `acknowledge` after it. Acknowledgements keep their order."""
@@ -127,11 +130,13 @@ class Recorder:
     async def _write(self, batch: Changes) -> set[Boot]:
         loop = asyncio.get_running_loop()
         stalled = loop.call_later(STALLED_AFTER, self._fail, "a write is taking too long")
+        self._is_writing = True
         try:
             if self._is_damaged:
                 await self._renew()
             return await loop.run_in_executor(self._thread, self._writer.commit, batch)
         finally:
+            self._is_writing = False
             stalled.cancel()
 
     async def _renew(self) -> None:

@@ -32,9 +32,9 @@ def load_sequences(database: sqlite3.Connection) -> tuple[Sequences, int]:
     """The numbers stored, and the id of the last reading that the saved ranges cover."""
     sequences, in_collection = Sequences(), "SELECT name, body FROM documents WHERE shelf = ?"
     for device, body in database.execute(in_collection, [BARE_RANGES]):
-        sequences.boots[device] = {boot: Run(ranges) for boot, ranges in ranges_in(body).items()}
+        sequences.load(device, {boot: Run(ranges) for boot, ranges in ranges_in(body).items()})
     for device, body in database.execute(in_collection, [RUNS]):
-        sequences.boots[device] = runs_in(body)
+        sequences.load(device, runs_in(body))
     after = covered = read_cursor(database, "sequences")
     quantities = set(stored_quantities(database))
     while page := as_readings(database, following(database, after, READINGS_A_PAGE)):

@@ -35,10 +35,20 @@ class Writer:
         old.close()
         self._loaded = False
 
+    def prepare(self, readings: list[Reading]) -> None:
+        """Do the next commit's work on its readings so far, while they are in the processor's cache.
+
+        It touches no disk. Never call it during a commit.
+        """
+        if self._loaded and self._batch.is_start_of(readings):
+            self._loaded = False  # as in `commit`
+            self._batch.take(readings, self._stored, self._device_ids)
+            self._loaded = True
+
     def commit(self, changes: Changes) -> set[Boot]:
         """Store all of `changes` or nothing. Says whose numbered readings were in them."""
         with transaction(self._database):
-            if not self._loaded:
+            if not (self._loaded and self._batch.is_start_of(changes.readings)):
                 self._load()
             self._loaded = False  # a failure leaves what is held in memory ahead of the file
             numbered = self._write_readings(changes.readings)
@@ -53,44 +63,46 @@ class Writer:
         return numbered
 
     def stored_ranges(self, device: str, boot: int) -> Ranges:
-        """Ask only after a commit has succeeded, and before the next begins."""
-        assert self._loaded, "this would confirm what is not stored"
+        """Ask only after a commit has succeeded, and before the next is prepared."""
+        assert self._loaded and not self._batch.numbered, "this would confirm what is not stored"
         return self._stored.ranges(device, boot)
 
     def _load(self) -> None:
         database = self._database
         self._device_ids: dict[str, int] = dict(database.execute("SELECT name, id FROM devices"))
         self._quantities = set(stored_quantities(database))
-        self._last_id = last_reading(database)
+        self._batch = Batch(last_reading(database))
         self._stored, self._checkpoint_id = load_sequences(database)
-        self._unsaved = set(self._stored.boots)
+        self._unsaved = {(device, boot) for device, boots in self._stored.boots.items() for boot in boots}
 
     def _write_readings(self, readings: list[Reading]) -> set[Boot]:
-        batch = Batch(self._last_id)
-        batch.take(readings, self._stored, self._device_ids, self._add_device)
+        batch = self._batch
+        while (newcomer := batch.take(readings, self._stored, self._device_ids)) is not None:
+            self._add_device(newcomer)
         for key in chain.from_iterable(batch.groups):
             if key not in self._quantities:
                 self._database.execute("INSERT INTO quantities (key) VALUES (?)", [key])
                 self._quantities.add(key)
         if batch.groups:
             batches.add(self._database, batch)
-        self._last_id = batch.last
-        self._unsaved.update([device for device, _ in batch.numbered])
+        self._batch = Batch(batch.last)
+        self._unsaved |= batch.numbered
         return batch.numbered
 
-    def _add_device(self, name: str) -> int:
+    def _add_device(self, name: str) -> None:
         [(device_id,)] = self._database.execute("INSERT INTO devices (name) VALUES (?) RETURNING id", [name])
         self._device_ids[name] = device_id
-        return int(device_id)
 
     def _checkpoint(self) -> Documents:
-        if self._last_id - self._checkpoint_id < CHECKPOINT_EVERY and not self._stored.needs_saving:
+        last = self._batch.last
+        if last - self._checkpoint_id < CHECKPOINT_EVERY and not self._stored.needs_saving:
             return {}
-        documents: Documents = {(RUNS, name): encode_runs(self._stored.boots[name]) for name in self._unsaved}
+        boots, unsaved = self._stored.boots, {device for device, _ in self._unsaved}
+        documents: Documents = {(RUNS, device): encode_runs(boots[device]) for device in unsaved}
         self._unsaved.clear()
         self._stored.needs_saving = False
-        self._checkpoint_id = self._last_id
-        return documents | {("cursors", "sequences"): to_json(self._last_id)}
+        self._checkpoint_id = last
+        return documents | {("cursors", "sequences"): to_json(last)}
 
     def _write_documents(self, documents: Documents) -> None:
         cells = [cell for key, body in documents.items() if body for cell in (*key, body)]

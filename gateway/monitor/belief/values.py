@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import copysign
-from typing import Final
+from typing import Any, Final
 
 from gateway.model.quantities import EMERGENCY_FLAGS, Quantity
 from gateway.model.readings import Reading
@@ -49,7 +49,8 @@ class Values:
 
     def remember(self, sample: Sample) -> bool:
         """Give them to the device, and say whether it has more failed quantities than it had."""
-        device, time = sample.device, sample.time
+        device = sample.device
+        time: Any = sample.time  # so that compiled code makes one object for all the keys
         times, failed = device.times, len(device.failed)
         device.values.update(sample.values)
         for key in sample.values:
