@@ -5,8 +5,9 @@ keeps the class copyable, which a compiled `__init__` would otherwise prevent.
 """
 
 import ast
+import re
 
-MARK = "mypyc_attr(serializable=True)"
+MARK = re.compile(r"mypyc_attr\(.*serializable=True")
 
 
 def with_constructors(source: str) -> str:
@@ -24,7 +25,7 @@ def with_constructors(source: str) -> str:
 
 def _is_marked(definition: ast.ClassDef) -> bool:
     decorators = [ast.unparse(each) for each in definition.decorator_list]
-    return MARK in decorators and any(each.startswith("dataclass") for each in decorators)
+    return any(map(MARK.match, decorators)) and any(each.startswith("dataclass") for each in decorators)
 
 
 def _constructor(fields: list[ast.AnnAssign]) -> str:

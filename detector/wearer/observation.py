@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 FEATURES: Final = ("pulse_departure", "skin_rise")
 """Beats/min and °C from the wearer's usual, less what effort, the air and a noisy signal explain."""
 
@@ -27,6 +29,7 @@ class SignalFault(StrEnum):
     SKIN_STUCK = "the skin sensor is stuck on one value"
 
 
+@mypyc_attr(acyclic=True)
 class Observation:
     """Everything that `Wearer.update_alarm` and the fixed limits need to know about one reading."""
 

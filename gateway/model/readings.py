@@ -33,7 +33,7 @@ def as_sent(values: dict[str, float]) -> dict[str, float]:
     return {key.rpartition(".")[2]: values[key] for key in sorted(values, key=is_set_aside)}
 
 
-@mypyc_attr(serializable=True)
+@mypyc_attr(acyclic=True, serializable=True)
 @dataclass(slots=True)
 class Reading:
     """One report from one device. `values` holds only finite numbers, and flags."""

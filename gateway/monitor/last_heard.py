@@ -22,7 +22,7 @@ SURVEY_INTERVAL: Final = 86_400.0  # the least: a rain gauge reports only rain, 
 @dataclass(slots=True)
 class Contact:
     quiet_since: float  # its last message, or when it came to be expected
-    heard_at: float | None = None  # in this run, on the gateway's clock
+    heard_at: float = -inf  # in this run, on the gateway's clock
     reported_at: float = inf  # when its last routine report was heard
     report_taken_at: float = inf
     gaps: tuple[float, ...] = ()  # between its reports, the newest first
@@ -68,11 +68,11 @@ class LastHeard(Part):
     def unheard_for(self, device: Device) -> float:
         """Seconds since it was heard, or since the start. Unlike `quiet_for`, outages count."""
         heard_at = self._last_heard[device.name].heard_at
-        return self._site.now.clock - (self._started_at if heard_at is None else heard_at)
+        return self._site.now.clock - (self._started_at if heard_at == -inf else heard_at)
 
     def was_heard(self, device: Device, within: float) -> bool:
         contact = self._last_heard.get(device.name)
-        return bool(contact and contact.heard_at is not None and self.unheard_for(device) <= within)
+        return bool(contact and contact.heard_at > -inf and self.unheard_for(device) <= within)
 
     def overdue_by(self, device: Device) -> float:
         patience = max(self._site.settings.shift.silent_after, MISSED_REPORTS * self.interval(device))

@@ -17,7 +17,7 @@ LONGEST_HEADER = 5  # bytes: the kind of packet, and its length
 FIRST_FAILURE = 0x80  # of MQTT 5's reason codes
 
 
-@mypyc_attr(serializable=True)
+@mypyc_attr(acyclic=True, serializable=True)
 @dataclass(slots=True)
 class MqttMessage:
     topic: str
@@ -26,7 +26,7 @@ class MqttMessage:
     retained: bool
 
 
-@mypyc_attr(serializable=True)
+@mypyc_attr(acyclic=True, serializable=True)
 @dataclass(slots=True)
 class PublishReceipt:
     """The broker's answer to a message of ours."""

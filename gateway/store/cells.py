@@ -16,6 +16,22 @@ def milliseconds(time: float) -> int:
     return floor(time * 1000.0 + 0.5)
 
 
+class Sender:
+    """A device of the record."""
+
+    def __init__(self, name: str, number: int) -> None:
+        self.name = name
+        self.id: object = number  # so that compiled code passes it on as it is
+        self._boot = -1
+        self._key: Any = None
+
+    def key(self, boot: int) -> Any:
+        """Its `Boot`. Sets of them merge much faster if it is the same object each time."""
+        if boot != self._boot or self._key is None:
+            self._boot, self._key = boot, (self.name, boot)
+        return self._key
+
+
 class Cells:
     """Readings that have the same keys, one after the other."""
 
@@ -24,11 +40,11 @@ class Cells:
         self.values: list[object] = []  # `columns.WORKED_OUT`, and then the keys'
         self.areas: list[str | None] = []
 
-    def add(self, reading: Reading, number: int, device: int) -> None:
+    def add(self, reading: Reading, number: int, sender: Sender) -> None:
         whole, values = self.whole, self.values
         whole.append(number)
         whole.append(milliseconds(reading.time))
-        whole.append(device)
+        whole.append(sender.id)
         boot: object = reading.boot  # so that compiled code passes them on as they are
         seq: object = reading.seq
         zone: object = reading.zone
@@ -71,19 +87,20 @@ class Batch:
         taken = self._taken
         return not taken or (taken <= len(readings) and readings[taken - 1] is self._last_taken)
 
-    def take(self, readings: list[Reading], stored: Sequences, device_ids: dict[str, int]) -> str | None:
+    def take(self, readings: list[Reading], stored: Sequences, senders: dict[str, Sender]) -> str | None:
         """Go on where the last call stopped. It stops at a device that has no id, and gives its name."""
         fresh: dict[tuple[str, ...], Cells] = {}
         newcomer = None
+        numbered: set[Any] = self.numbered
         while self._taken < len(readings):
             reading = readings[self._taken]
-            device, boot = device_ids.get(reading.device), reading.boot
-            if device is None:
+            sender, boot = senders.get(reading.device), reading.boot
+            if sender is None:
                 newcomer = reading.device
                 break
             self._taken, self._last_taken = self._taken + 1, reading
             if boot is not None and reading.seq is not None:
-                self.numbered.add((reading.device, boot))
+                numbered.add(sender.key(boot))
                 if not stored.add(reading):
                     continue
             keys = tuple(reading.values)
@@ -91,7 +108,7 @@ class Batch:
             if cells is None:
                 cells = fresh[keys] = Cells()
             self.last += 1
-            cells.add(reading, self.last, device)
+            cells.add(reading, self.last, sender)
             self.earliest, self.latest = min(self.earliest, reading.time), max(self.latest, reading.time)
         for keys, cells in fresh.items():
             (self.groups.get(keys) or self.groups.setdefault(keys, Group())).add(cells)

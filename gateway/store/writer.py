@@ -10,7 +10,7 @@ from gateway.model.ranges import Ranges
 from gateway.model.readings import Reading
 from gateway.model.sequences import Boot
 from gateway.store import batches
-from gateway.store.cells import Batch
+from gateway.store.cells import Batch, Sender
 from gateway.store.corrections import drop_replaced
 from gateway.store.schema import insert_many, last_reading, open_to_write, stored_quantities, transaction
 from gateway.store.sequences import RUNS, encode_runs, load_sequences
@@ -42,7 +42,7 @@ class Writer:
         """
         if self._loaded and self._batch.is_start_of(readings):
             self._loaded = False  # as in `commit`
-            self._batch.take(readings, self._stored, self._device_ids)
+            self._batch.take(readings, self._stored, self._senders)
             self._loaded = True
 
     def commit(self, changes: Changes) -> set[Boot]:
@@ -69,7 +69,8 @@ class Writer:
 
     def _load(self) -> None:
         database = self._database
-        self._device_ids: dict[str, int] = dict(database.execute("SELECT name, id FROM devices"))
+        devices = database.execute("SELECT name, id FROM devices")
+        self._senders = {name: Sender(name, number) for name, number in devices}
         self._quantities = set(stored_quantities(database))
         self._batch = Batch(last_reading(database))
         self._stored, self._checkpoint_id = load_sequences(database)
@@ -77,7 +78,7 @@ class Writer:
 
     def _write_readings(self, readings: list[Reading]) -> set[Boot]:
         batch = self._batch
-        while (newcomer := batch.take(readings, self._stored, self._device_ids)) is not None:
+        while (newcomer := batch.take(readings, self._stored, self._senders)) is not None:
             self._add_device(newcomer)
         for key in chain.from_iterable(batch.groups):
             if key not in self._quantities:
@@ -91,7 +92,7 @@ class Writer:
 
     def _add_device(self, name: str) -> None:
         [(device_id,)] = self._database.execute("INSERT INTO devices (name) VALUES (?) RETURNING id", [name])
-        self._device_ids[name] = device_id
+        self._senders[name] = Sender(name, device_id)
 
     def _checkpoint(self) -> Documents:
         last = self._batch.last

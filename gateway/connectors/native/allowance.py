@@ -14,6 +14,12 @@ EMERGENCY_EVERY = 1.0  # s. One that follows sooner finds its alert standing
 MOST_TRACKED = 50_000  # devices
 
 
+class Bucket:
+    def __init__(self) -> None:
+        self.left = 0.0
+        self.filled_at = -inf
+
+
 class Allowance:
     """A token bucket for each device. It is refilled only when empty, which spares the hot path the clock.
 
@@ -26,8 +32,7 @@ class Allowance:
         self.rate = rate
         self._burst = burst
         self._backlog = backlog
-        self._left: dict[str, float] = {}
-        self._filled_at: dict[str, float] = {}
+        self._buckets: dict[str, Bucket] = {}
         self._excused_at: dict[tuple[str, ...], float] = {}
 
     @classmethod
@@ -40,12 +45,12 @@ class Allowance:
         return cls(EVENT_RATE, EVENT_BURST)
 
     def thin(self, device: str, readings: list[Reading]) -> list[Reading]:
-        left = self._left.get(device, 0) - len(readings)
-        if left > 0:
-            self._left[device] = left
+        bucket = self._buckets.get(device) or self._new_bucket(device)
+        if bucket.left > len(readings):
+            bucket.left -= len(readings)
             return readings
         now = time.monotonic()
-        left, kept = self._refill(device, now), []
+        left, kept = min(bucket.left + (now - bucket.filled_at) * self.rate, self._burst), []
         for reading in readings:
             if self._backlog and reading.arrived - reading.time > HISTORY_AFTER:
                 kept += self._backlog.thin(device, [reading])
@@ -54,15 +59,14 @@ class Allowance:
                 kept.append(reading)
             elif self._is_excused(reading, now):
                 kept.append(reading)
-        self._left[device] = left
+        bucket.left, bucket.filled_at = left, now
         return kept
 
-    def _refill(self, device: str, now: float) -> float:
-        if len(self._filled_at) >= MOST_TRACKED:
-            self._left, self._filled_at, self._excused_at = {}, {}, {}
-        earned = (now - self._filled_at.get(device, -inf)) * self.rate
-        self._filled_at[device] = now
-        return min(self._left.get(device, 0) + earned, self._burst)
+    def _new_bucket(self, device: str) -> Bucket:
+        if len(self._buckets) >= MOST_TRACKED:
+            self._buckets, self._excused_at = {}, {}
+        bucket = self._buckets[device] = Bucket()
+        return bucket
 
     def _is_excused(self, reading: Reading, now: float) -> bool:
         if not is_emergency(reading.values):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from itertools import islice
 from math import inf
 from typing import Annotated, Any, Final, TypeVar
@@ -137,6 +137,34 @@ def place_in_time(ts: float | None, age_ms: float | None, arrived: float) -> tup
     return (round(arrived - age_ms / 1000, 3) if age_ms else arrived), False
 
 
+class FlawlessParser:
+    """Nearly every payload is flawless. One call parses and checks it, far faster than `from_fields`.
+
+    Each key that is allowed for costs time, so it first tries with those that have come so far.
+    """
+
+    def __init__(self, types: dict[str, Any]) -> None:
+        self._types = types
+        self._seen: set[str] = set()
+        self._with_all, self._with_seen = self._parser(types), self._parser(self._seen)
+        self._to_builtins = msgspec.to_builtins
+
+    def parse(self, payload: bytes) -> Any:
+        """Gives a dictionary or a list of them, or raises `ValueError`."""
+        try:
+            return self._to_builtins(self._with_seen(payload))
+        except msgspec.ValidationError:
+            content = self._to_builtins(self._with_all(payload))
+        self._seen.update(*(content if type(content) is list else [content]))
+        self._with_seen = self._parser(self._seen)
+        return content
+
+    def _parser(self, keys: Container[str]) -> Callable[[bytes], Any]:
+        fields = [(key, kind, msgspec.UNSET) for key, kind in self._types.items() if key in keys]
+        flawless: Any = msgspec.defstruct("Flawless", fields, forbid_unknown_fields=True, gc=False)
+        return msgspec.json.Decoder(flawless | list[flawless]).decode
+
+
 class ReadingDecoder:
     """
     >>> from gateway.model.quantities import QUANTITIES
@@ -151,10 +179,7 @@ class ReadingDecoder:
     ) -> None:
         self._on_unknown_key = on_unknown_key
         kinds = dict.fromkeys(quantities, NUMBER) | dict.fromkeys(switches(quantities), FLAG) | OTHER_KEYS
-        # Nearly every payload is flawless. One call parses and checks it, far faster than `from_fields`.
-        fields = [(key, plain, msgspec.UNSET) for key, (plain, _) in kinds.items()]
-        flawless: Any = msgspec.defstruct("Flawless", fields, forbid_unknown_fields=True, gc=False)
-        self._parse = msgspec.json.Decoder(flawless | list[flawless]).decode
+        self._flawless = FlawlessParser({key: plain for key, (plain, _) in kinds.items()})
         self._validators = {key: lenient(kind) for key, (_, kind) in kinds.items()}
         self._validators |= dict.fromkeys(switches(quantities), is_running)
 
@@ -162,7 +187,7 @@ class ReadingDecoder:
         if len(payload) > MOST_OBJECTS:  # a shorter one is within every limit
             _check_size(payload)
         try:
-            content = msgspec.to_builtins(self._parse(payload))
+            content = self._flawless.parse(payload)
             if type(content) is dict:
                 return [_reading(device, content, arrived)]
             return _note_behind([_reading(device, fields, arrived) for fields in content])
@@ -228,8 +253,9 @@ def _reading(device: str, fields: dict[str, Any], arrived: float) -> Reading:
     ts = fields.pop("ts", None)
     if ts is not None:
         ts = iso_seconds(ts) if type(ts) is str else to_seconds(ts)
-    time, stamped = place_in_time(ts, fields.pop("age_ms", None), arrived)
-    boot, seq, area = fields.pop("boot", None), fields.pop("seq", None), fields.pop("area", None)
+    time, stamped = place_in_time(ts, fields.pop("age_ms") if "age_ms" in fields else None, arrived)
+    boot, seq = fields.pop("boot", None), fields.pop("seq", None)
+    area = fields.pop("area") if "area" in fields else None
     reading = Reading(device, time, arrived, fields, boot, seq, area, stamped, ts)
     if ts is not None and not stamped:
         reading.bad_clock = True

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Final, Self
 
+from mypy_extensions import mypyc_attr
+
 from gateway.config.limits import SHORT_TERM
 from gateway.model.readings import Tick
 from gateway.model.times import MINUTE, minute_of
@@ -53,12 +55,14 @@ class LoggedMinute:
     is_over: bool = False
 
 
+@mypyc_attr(acyclic=True)
 class Sighting:
-    def __init__(self, place: Place, tag: str | None, inside_since: float, is_outdated: bool) -> None:
-        self.place = place
+    def __init__(self, sample: Sample, tag: str | None, inside_since: float) -> None:
+        self.area, self.zone = sample.area, sample.zone
         self.tag = tag
         self.inside_since = inside_since
-        self.is_outdated = is_outdated  # newer places are known, so it shows only that the tag has a sensor
+        # If so, newer places are known, and it shows only that the tag has a sensor.
+        self.is_outdated = sample.is_outdated
 
 
 @dataclass(slots=True)
@@ -254,12 +258,7 @@ class ExposureLog(Part):
         presence = self._presences.known.get(sample.wearer)
         if presence and sample.name not in self._site.devices.vehicles:
             tag = None if self._keys.isdisjoint(sample.device.times) else sample.name
-            seen = Sighting(
-                (sample.area, sample.zone),
-                tag,
-                presence.since if presence.inside else inf,
-                sample.is_outdated,
-            )
+            seen = Sighting(sample, tag, presence.since if presence.inside else inf)
             self._sightings[minute_of(sample.time)][sample.wearer] = seen
 
     def _correct_crews(self, since: int) -> None:
@@ -279,7 +278,9 @@ class ExposureLog(Part):
                     spots[wearer][1] if wearer in spots else min(MINUTE, start + MINUTE - seen.inside_since)
                 )
                 if seconds > 0:
-                    place = spots[wearer][0] if seen.is_outdated and wearer in spots else seen.place
+                    place = (
+                        spots[wearer][0] if seen.is_outdated and wearer in spots else (seen.area, seen.zone)
+                    )
                     spots[wearer] = place, seconds, seen.tag
             minute.crews, minute.is_over = _as_crews(spots), True
             self._minutes.touch(str(start))
