@@ -55,7 +55,9 @@ class Cells:
         core_temp: object = reading.core_temp
         values.append(NAN if score is None else score)
         values.append(NAN if core_temp is None else core_temp)
-        values.extend(reading.values.values())
+        given: dict[str, Any] = reading.values
+        for value in given.values():  # compiled, this is quicker than `extend`
+            values.append(value)
         self.areas.append(reading.area or None)
 
 

@@ -62,6 +62,28 @@ def test_a_commit_that_fails_leaves_nothing_and_can_be_repeated(record, tmp_path
     assert stored(tmp_path) == [0, 1]
 
 
+def test_what_is_prepared_is_stored_once_and_confirmed_only_after_its_commit(record, tmp_path):
+    record.commit(batch(0))
+    changes = batch(0, 1)
+    record.prepare(changes.readings)
+    with pytest.raises(AssertionError, match="not stored"):
+        record.stored_ranges("w1", 7)
+    changes.readings += batch(2, device="new").readings + batch(1, 3).readings
+    record.prepare(changes.readings)
+
+    assert record.commit(changes) == {("w1", 7), ("new", 7)}
+    assert (stored(tmp_path), record.stored_ranges("w1", 7)) == ([0, 1, 2, 3], [[0, 1], [3, 3]])
+
+
+def test_what_was_prepared_and_then_dropped_is_neither_stored_nor_confirmed(record, tmp_path):
+    record.commit(batch(0))
+    record.prepare(batch(1, 2).readings)
+
+    record.commit(batch(2, 3))
+
+    assert (stored(tmp_path), record.stored_ranges("w1", 7)) == ([0, 2, 3], [[0, 0], [2, 3]])
+
+
 @pytest.mark.parametrize("selection", [Selection(), Selection("w1"), Selection(start=0)])
 def test_a_reader_gives_all_that_was_stored_when_it_began_and_no_more(record, tmp_path, selection):
     record.commit(batch(0, 4000, 8000))

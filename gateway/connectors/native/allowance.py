@@ -46,8 +46,9 @@ class Allowance:
 
     def thin(self, device: str, readings: list[Reading]) -> list[Reading]:
         bucket = self._buckets.get(device) or self._new_bucket(device)
-        if bucket.left > len(readings):
-            bucket.left -= len(readings)
+        count = float(len(readings))
+        if bucket.left > count:
+            bucket.left -= count
             return readings
         now = time.monotonic()
         left, kept = min(bucket.left + (now - bucket.filled_at) * self.rate, self._burst), []
