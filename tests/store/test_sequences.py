@@ -28,6 +28,20 @@ def test_it_agrees_with_a_set_and_keeps_the_fewest_ranges(numbers):
     assert held == seen
 
 
+def test_a_long_run_in_order_is_known_up_to_its_last_reading():
+    def sent(seq, boot=7, co=1.0):
+        return Reading("air", seq, 100, {"co": co}, boot, seq, stamped=True, ts=seq)
+
+    sequences = Sequences()
+    assert all(sequences.add(sent(seq)) for seq in range(30))
+    assert (sequences.boots["air"][7].span, sequences.ranges("air", 7)) == ([0, 29], [[0, 29]])
+    assert all(map(sequences.add, [sent(30), sent(31, boot=8), sent(31), sent(32), sent(34)]))
+    assert not any(sequences.add(sent(seq)) for seq in (34, 32))
+    assert all(sequences.add(sent(seq)) for seq in (35, 36, 37))
+    assert sequences.ranges("air", 7) == [[0, 32], [34, 37]]
+    assert sequences.add(sent(38)) and sequences.add(sent(38, co=2.0))
+
+
 def test_a_device_that_keeps_rebooting_is_remembered_within_bounds():
     sequences = Sequences()
 

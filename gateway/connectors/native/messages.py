@@ -52,20 +52,21 @@ class Intake:
         return [self._topics.device("+", "up"), self._topics.inspection, self._topics.probe]
 
     def slices(self, messages: list[MqttMessage], size: int = SLICE) -> Iterator[list[Item]]:
-        arrived, counts, topics = round(time.time(), 3), self._tally.counts, self._topics
+        arrived, counts = round(time.time(), 3), self._tally.counts
+        probe, inspection = self._topics.probe, self._topics.inspection
         counts["messages"] += len(messages)
         items: list[Item] = []
         work, is_for_events = 0, self._link is Link.EVENTS
         for message in messages:
             try:
-                if message.topic == topics.probe:
+                if message.topic == probe:
                     counts["messages"] -= 1
                     if items:  # a tick is as much work as a slice, so it is one of its own
                         yield self._counted(items)
                     items, work = [], 0
                     if tick := self._tick(message.payload):
                         yield [tick]
-                elif message.topic == topics.inspection:
+                elif message.topic == inspection:
                     items.append(decode_inspection(message.payload, arrived, message.retained, self._network))
                 elif is_for_events and (update := self._update(message, arrived)):
                     items += [] if message.retained else [update]
