@@ -4,6 +4,8 @@ A device may restart its `seq` under the same `boot`, so a known number alone do
 In doubt a reading is doubled rather than lost.
 """
 
+from mypy_extensions import mypyc_attr
+
 from gateway.model.ranges import Ranges, covers
 from gateway.model.readings import Reading
 from gateway.model.runs import FIRST_KEPT, RESTAMPED_WITHIN, Resend, Run, date_of, is_call
@@ -15,6 +17,7 @@ MOST_LATE_REPEATS = 2  # of one number from before a restart
 Boot = tuple[str, int]  # a device, and one of its starts
 
 
+@mypyc_attr(acyclic=True, serializable=True)
 class Streak:
     """The end of a run whose readings come in order. It is far quicker to reach than the run's own lists."""
 
