@@ -36,6 +36,11 @@ def pytest_make_collect_report() -> Generator[None, Report, Report]:
     return _fail_a_skip((yield))
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
 def pytest_collection_finish() -> None:
     gc.freeze()  # the tests and what they import live to the end
 

@@ -3,6 +3,7 @@
 import time
 from datetime import UTC, datetime
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import SITE, answer, go, panel, press
@@ -10,6 +11,7 @@ from tests.live import matching, output_of
 from tests.web.client import User, add_account
 
 
+@pytest.mark.long
 def test_a_medic_annuls_an_exposure_and_an_operator_cannot(new_gateway, open_page):
     gateway, start = new_gateway(SITE), time.time() - 1200
     with User(gateway, add_account(gateway, "foreman", "operator")) as foreman:

@@ -61,6 +61,7 @@ def test_a_node_gets_a_new_limit_and_its_new_place(workshop, gateway):
     assert (workshop.folder / "again/settings.txt").read_text() == (node.flash / "settings.txt").read_text()
 
 
+@pytest.mark.long
 def test_a_tag_outside_gets_the_code_that_an_admin_asks_for(workshop, gateway):
     tag, sizes = flashed(workshop, gateway, "w17", "--sensors", "battery"), [0]
     (tag.flash / "firmware/package.json").write_text(json.dumps({"id": "0" * 16}))

@@ -216,6 +216,7 @@ def test_code_that_fails_its_trial_is_rolled_back_and_not_fetched_again(depot, f
     depot.board.wait_for(lambda: depot.heard("fetch"))
 
 
+@pytest.mark.long
 def test_after_a_power_cut_the_tag_comes_back_and_its_sos_arrives(new_depot, new_gateway, mosquitto):
     """A sample. `python -m benchmarks power_cuts` tries them all."""
     new_gateway(broker=mosquitto)

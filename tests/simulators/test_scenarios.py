@@ -181,6 +181,7 @@ def test_blast_fumes_are_advisories_until_someone_walks_in():
     assert not run.monitor.alerts()["alerts"]
 
 
+@pytest.mark.long
 def test_two_shifts_give_at_most_six_alarms_an_hour_for_each_200_workers():
     """With a fifth of the crew, and so a fifth of the allowance. `replay two-shifts` runs them all."""
     size, full = 40, SCENARIOS["two-shifts"]

@@ -5,6 +5,8 @@ import json
 import threading
 from contextlib import ExitStack, contextmanager, suppress
 
+import pytest
+
 from gateway.model.address import Address
 from gateway.mqtt.connection import Session, stay_connected
 from tests.cluster import Cluster
@@ -53,6 +55,7 @@ def forward_to(ports):
     return f"[forward]\nurls = {[f'mqtt://{HOST}:{port}' for port in ports]}\n"
 
 
+@pytest.mark.long
 def test_every_alert_arrives_through_a_killed_node_and_a_cut_link(new_gateway, mosquitto, influxdb, tmp_path):
     with ExitStack() as stack:
         nodes = stack.enter_context(Cluster(tmp_path)).nodes
