@@ -7,6 +7,7 @@ import multiprocessing
 import os
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -23,7 +24,7 @@ class Forked(psutil.Process):
     def __init__(self, arguments: list[str], folder: Path, env: dict[str, str], log: Path) -> None:
         self._fork = _forks.Process(target=_run, args=(arguments, folder, env, log), daemon=True)
         self._fork.start()
-        super().__init__(self._fork.pid)
+        self._init(self._fork.pid, _ignore_nsp=True)  # as `psutil.Popen` does: it may have ended already
 
     @property
     def returncode(self) -> int | None:
@@ -31,6 +32,10 @@ class Forked(psutil.Process):
 
     def poll(self) -> int | None:
         return self.returncode
+
+    def send_signal(self, sig: int) -> None:
+        with suppress(psutil.NoSuchProcess):  # it may have ended since `poll`
+            super().send_signal(sig)
 
     def wait(self, timeout: float | None = None) -> int:
         self._fork.join(timeout)
