@@ -4,6 +4,7 @@ A crash would be worse: the broker would deliver that item again at every start.
 """
 
 import asyncio
+import gc
 import logging
 import time
 import traceback
@@ -64,6 +65,7 @@ class Judge:
         self._dropped_keys -= settings.all_quantities.keys()
         self.settings, self.models = settings, models
         self._apply(self.monitor.process([]))
+        gc.collect()  # the old monitor's parts refer to each other, and the gateway seldom collects unasked
 
     def tick(self) -> None:
         now = self._now()

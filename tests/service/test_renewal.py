@@ -1,5 +1,6 @@
 """A monitor that takes new settings and models, and one that an input makes fail."""
 
+import gc
 import tomllib
 from contextlib import closing
 from dataclasses import replace
@@ -16,6 +17,7 @@ from gateway.monitor.belief.placings import Placings
 from gateway.monitor.journal import Journal
 from gateway.monitor.rules.ground.areas import Areas
 from gateway.monitor.rules.sensor_faults import Faults
+from gateway.monitor.site import Site
 from gateway.service.judging import Judge
 from gateway.store.ledger import Ledger
 from gateway.store.writer import Writer
@@ -224,3 +226,12 @@ def test_time_that_cannot_be_judged_is_named_and_proves_no_life(tmp_path, monkey
 
     assert (str(bench.judge.trouble), bench.judge.ticked_at) == ("silence and deadlines", ticked_at)
     assert bench.open() == [("sos", "w1")]
+
+
+def test_a_reload_frees_the_monitor_that_it_replaces(tmp_path):
+    bench, counts = Bench(tmp_path), []
+    for _ in range(3):
+        bench.send("w1", heart_rate=70.0, position=100.0, co=1.0, air_temp=20.0)
+        bench.reload()
+        counts.append(sum(type(each) is Site for each in gc.get_objects()))
+    assert counts[0] == counts[-1]
