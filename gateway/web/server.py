@@ -16,6 +16,7 @@ from gateway.accounts.roles import Role
 from gateway.config.web import Web
 from gateway.model.address import Address
 from gateway.model.errors import InputError
+from gateway.model.tasks import wait_at_most
 from gateway.service.gateway import Gateway
 from gateway.web.access import Access, offer_access
 from gateway.web.app import create_app
@@ -96,7 +97,7 @@ class WebServer:
             await until.wait()
             self.context.is_closing = True
             for server in servers:
-                server.should_exit = True
+                server.stop()
             for task in tasks:
                 task.cancel()
 
@@ -128,6 +129,16 @@ class _Server(uvicorn.Server):
         config.ssl = port.tls
         super().__init__(config)
         self._listener = port.listener
+        self._stopped = asyncio.Event()
+
+    def stop(self) -> None:
+        self.should_exit = True
+        self._stopped.set()
+
+    async def main_loop(self) -> None:
+        """uvicorn's own wakes ten times a second. A tick numbered 0 renews the `Date` header."""
+        while not await self.on_tick(0):
+            await wait_at_most(self._stopped, 1)
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
