@@ -297,6 +297,12 @@ def test_a_long_bif_table_is_read(read):
     assert read("n.bif", text).baseline == pytest.approx(0.25)
 
 
+def test_a_bif_file_that_begins_with_a_full_width_sign_is_refused(read):
+    text = "network n {} variable x { type discrete [2] {a b}; } probability (x) { table 0.5 0.5; }"
+    with pytest.raises(ModelError, match="line 1"):
+        read("n.bif", "＃" + text)
+
+
 def test_a_node_may_have_hundreds_of_children(read):
     network = read("n.xdsl", xdsl(node("root"), *(node(f"c{at}", ["root"]) for at in range(1500))))
 

@@ -96,7 +96,8 @@ def read_bif(data: bytes) -> Iterator[Variable]:
         len(_BIF_ITEM.findall(each)) > MOST_IN_TABLE for each in text.split(";") if len(each) > MOST_IN_TABLE
     ):
         raise ValueError(f"a table holds over {MOST_IN_TABLE:,} probabilities")
-    return _load(pyagrum.BayesNet.loadBIF, text)
+    # pyAgrum ends the process if the first byte is 0xEF and begins no byte order mark.
+    return _load(pyagrum.BayesNet.loadBIF, " " + text)
 
 
 def _check_bif_rows(text: str, sizes: Mapping[str, int]) -> None:
