@@ -4,8 +4,9 @@ import asyncio
 import gc
 import time
 from collections.abc import Callable
+from concurrent.futures import Executor
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import ParamSpec, TypeVar
 
 from gateway.model.steps import Steps
@@ -63,7 +64,11 @@ async def timed_in_steps(work: Steps[T]) -> tuple[T, float]:
 
 async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Like `asyncio.to_thread`, but a cancelled caller waits, and so closes nothing that `work` is using."""
-    running = asyncio.ensure_future(asyncio.to_thread(work, *args, **kwargs))
+    return await in_executor(None, partial(work, *args, **kwargs))
+
+
+async def in_executor(executor: Executor | None, work: Callable[[], T]) -> T:
+    running = asyncio.get_running_loop().run_in_executor(executor, work)
     try:
         return await asyncio.shield(running)
     except asyncio.CancelledError:

@@ -5,14 +5,16 @@ import logging
 import sqlite3
 import time
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from gateway.config.models import Models
 from gateway.config.settings import Settings
 from gateway.model.errors import InputError
-from gateway.model.tasks import in_thread, wait_at_most
+from gateway.model.tasks import in_executor, in_thread, wait_at_most
 from gateway.model.wording import Words, text
 from gateway.store import in_force
 from gateway.store.maintenance import Maintenance
@@ -33,6 +35,8 @@ class Housekeeping:
         self._on_damage = on_damage
         self._on_trouble = on_trouble
         self._maintenance = Maintenance(folder)
+        # The C library keeps freed memory for each thread, so a pool would hold a step's memory several times.
+        self._thread = ThreadPoolExecutor(1, "maintenance")
         self._unrecorded: list[tuple[float, Settings, Models]] = []
         self._woken = asyncio.Event()
         self._failure: str | None = None
@@ -59,7 +63,7 @@ class Housekeeping:
 
     async def _round(self) -> None:
         with closing(self._maintenance.round(self._settings, time.monotonic())) as steps:
-            while await in_thread(next, steps, True) is None:
+            while await in_executor(self._thread, partial(next, steps, True)) is None:
                 self._report_room()
                 await asyncio.sleep(PAUSE)
 

@@ -84,7 +84,9 @@ def _open(folder: Path) -> sqlite3.Connection:
     database = open_to_change(folder)
     bring_up_to_date(database, folder / FILE_NAME)
     # The next commit makes this work durable too. Lost before that, it is done again.
-    database.executescript("PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY;")
+    database.executescript(
+        "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -500;"
+    )
     return database
 
 
