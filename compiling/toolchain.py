@@ -16,6 +16,7 @@ FLAGS = [
     "-DNDEBUG",
     "-ffp-contract=off",  # a fused multiply and add, as on ARM, would round unlike Python
     "-fvisibility=hidden",  # makes the calls between modules direct
+    "-fno-plt",  # and those into Python one jump shorter
     "-w",  # nobody can act on a warning about generated code
     *(f"-I{sysconfig.get_path(name)}" for name in ("include", "platinclude")),
 ]

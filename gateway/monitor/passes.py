@@ -164,6 +164,6 @@ def _for_the_record(score: float | None) -> float | None:
 def _scores(model: OneClassModel, rows: list[tuple[float, ...]]) -> Iterator[float]:
     if not rows:
         return iter(())
-    cells = np.fromiter(chain.from_iterable(rows), float)  # twice as fast as from rows
+    cells = np.fromiter(chain.from_iterable(rows), float, len(rows) * len(rows[0]))  # faster than from rows
     scores: list[float] = model.score(cells.reshape(len(rows), -1)).tolist()
     return iter(scores)

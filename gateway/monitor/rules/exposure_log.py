@@ -110,7 +110,7 @@ class ExposureLog(Part):
         self._zones_near = reach_in(self._site.layout)
 
     def read(self, sample: Sample) -> None:
-        if sample.time < self._open and sample.is_wearable:
+        if self._open - self._kept <= sample.time < self._open and sample.is_wearable:
             self._note_sighting(sample)
         if sample.mentions & self._bits and (sample.stamped or not sample.retained):
             self._note_levels(sample, minute_of(sample.time))
