@@ -35,7 +35,7 @@ class Housekeeping:
         self._on_damage = on_damage
         self._on_trouble = on_trouble
         self._maintenance = Maintenance(folder)
-        # The C library keeps freed memory for each thread, so a pool would hold a step's memory several times.
+        # The C library keeps freed memory for each thread, so a pool would hold it several times over.
         self._thread = ThreadPoolExecutor(1, "maintenance")
         self._unrecorded: list[tuple[float, Settings, Models]] = []
         self._woken = asyncio.Event()
