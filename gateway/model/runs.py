@@ -26,11 +26,12 @@ class Stall(NamedTuple):
     since: float  # when the first arrived
 
 
-class Resend(NamedTuple):
-    """The first reading that was taken for a resend although its date was too late for one."""
+class Suspicion(NamedTuple):
+    """Known numbers that were taken for resends, although they may be from a restart."""
 
-    arrived: float
-    highest: int  # the run's highest number then
+    arrived: float  # the last that counted
+    highest: int  # the run's highest number meanwhile
+    times: int
 
 
 class Run(Struct, omit_defaults=True, gc=False):
@@ -48,7 +49,7 @@ class Run(Struct, omit_defaults=True, gc=False):
     earlier: "Run | None" = None
     late_repeats: dict[int, int] = {}  # how often each number has come since this run ended
     stall: Stall | None = None
-    resend: Resend | None = None
+    suspicion: Suspicion | None = None
 
     def note(self, seq: int, reading: Reading) -> bool:
         """Says whether the number is new."""

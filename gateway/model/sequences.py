@@ -1,18 +1,20 @@
 """Which numbered readings have been seen, so that each counts once.
 
 A device may restart its `seq` under the same `boot`, so a known number alone does not make a repeat.
-In doubt a reading is doubled rather than lost.
+In doubt a reading is doubled rather than lost. Only a `boot` that looks random gets the benefit of the doubt.
 """
 
 from mypy_extensions import mypyc_attr
 
 from gateway.model.ranges import Ranges, covers
 from gateway.model.readings import Reading
-from gateway.model.runs import FIRST_KEPT, RESTAMPED_WITHIN, Resend, Run, date_of, is_call
+from gateway.model.runs import FIRST_KEPT, RESTAMPED_WITHIN, Run, Suspicion, date_of, is_call
 
 MOST_BOOTS = 16  # of a device. Past this the oldest is forgotten
 RESENT_WITHIN = 120.0  # s of readings, at most, that are stored and yet unconfirmed when a link fails
 MOST_LATE_REPEATS = 2  # of one number from before a restart
+LEAST_RANDOM_BOOT = 2**16
+MOST_SUSPICIONS = 2  # in a row, that a random `boot` outweighs
 
 Boot = tuple[str, int]  # a device, and one of its starts
 
@@ -64,8 +66,11 @@ class Sequences:
         run = self._run(device, boot)
         return run.ranges if run else []
 
-    def add(self, reading: Reading) -> bool:
-        """Note a reading, and say whether it is new. One with no number always is."""
+    def add(self, reading: Reading, trust_boot: bool = False) -> bool:
+        """Note a reading, and say whether it is new. One with no number always is.
+
+        The record has `trust_boot`, to store each reading once. The monitor would rather judge one twice.
+        """
         device, boot, seq = reading.device, reading.boot, reading.seq
         if boot is None or seq is None:
             return True
@@ -84,7 +89,7 @@ class Sequences:
             run.note(seq, reading)
             self._streaks[device] = Streak(boot, run)
             return True
-        return self._add_unusual(run, boot, seq, reading)
+        return self._add_unusual(run, boot, seq, reading, trust_boot)
 
     def restore(self, reading: Reading, boot: int, seq: int) -> None:
         """Note a reading from the record, which was found to be new when it was stored."""
@@ -98,7 +103,7 @@ class Sequences:
         boots = self._boots.get(device)
         return boots.get(boot) if boots else None
 
-    def _add_unusual(self, run: Run, boot: int, seq: int, reading: Reading) -> bool:
+    def _add_unusual(self, run: Run, boot: int, seq: int, reading: Reading, trust_boot: bool) -> bool:
         if (earlier := run.earlier) and _is_from_before(run, earlier, seq, reading):
             if earlier.note(seq, reading):
                 self.needs_saving = True
@@ -106,26 +111,31 @@ class Sequences:
             earlier.late_repeats[seq] = earlier.late_repeats.get(seq, 0) + 1
             # A device that keeps sending it waits for a confirmation, which covers only the current run.
             return earlier.late_repeats[seq] > MOST_LATE_REPEATS and run.note(seq, reading)
-        is_too_recent = _is_too_recent(run, seq, reading) and not self._may_be_misdated(run, seq, reading)
-        if is_too_recent or _shows_restart(run, seq, reading):
+        restarts = _is_too_recent(run, seq, reading) or _shows_restart(run, seq, reading)
+        if trust_boot and _may_be_trusted(run, boot, seq, reading):
+            restarts = covers(run.ranges, seq) and (
+                run.differs(seq, reading) or self._has_lasted(run, reading, restarts)
+            )
+        if restarts:
             run.settle()
             run.earlier, self.needs_saving = None, True
             run = self._start(reading.device, boot, earlier=run)
         return run.note(seq, reading)
 
-    def _may_be_misdated(self, run: Run, seq: int, reading: Reading) -> bool:
-        """A delay on the way, or a step of the gateway's clock, dates a resend with `age_ms` too late.
+    def _has_lasted(self, run: Run, reading: Reading, is_suspect: bool) -> bool:
+        """Whether known numbers have kept coming since a sign of a restart, each taken after the one before.
 
-        What was taken after the first of them arrived is no resend, whatever the clock says.
+        A delay on the way, or a step of the gateway's clock, makes only one burst of resends look new.
         """
-        if reading.stamped or reading.arrived - reading.time <= RESTAMPED_WITHIN:
+        known, highest = run.suspicion, run.ranges[-1][1]
+        if known is None or known.highest != highest or reading.arrived < known.arrived:
+            if is_suspect:
+                run.suspicion, self.needs_saving = Suspicion(reading.arrived, highest, 1), True
             return False
-        if is_call(reading) and seq in run.first:  # a button may restart for each press
-            return False
-        highest = run.ranges[-1][1]
-        if run.resend is None or run.resend.highest != highest:
-            run.resend, self.needs_saving = Resend(reading.arrived, highest), True
-        return reading.time < run.resend.arrived
+        if reading.time > known.arrived + RESTAMPED_WITHIN:
+            run.suspicion, self.needs_saving = Suspicion(reading.arrived, highest, known.times + 1), True
+            return known.times >= MOST_SUSPICIONS
+        return False
 
     def _start(self, device: str, boot: int, earlier: Run | None = None) -> Run:
         boots = self._boots.setdefault(device, {})
@@ -137,6 +147,12 @@ class Sequences:
 
 def _is_routine(run: Run, reading: Reading) -> bool:
     return date_of(reading) >= run.span[1] and not is_call(reading)
+
+
+def _may_be_trusted(run: Run, boot: int, seq: int, reading: Reading) -> bool:
+    """Whether its `boot` says more than its date, which without `ts` depends on when it arrived."""
+    is_first_press = seq < FIRST_KEPT and is_call(reading)  # a button may restart for each press
+    return boot >= LEAST_RANDOM_BOOT and not (run.earlier or reading.stamped or is_first_press)
 
 
 def _is_from_before(run: Run, earlier: Run, seq: int, reading: Reading) -> bool:

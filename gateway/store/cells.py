@@ -103,7 +103,7 @@ class Batch:
             self._taken, self._last_taken = self._taken + 1, reading
             if boot is not None and reading.seq is not None:
                 numbered.add(sender.key(boot))
-                if not stored.add(reading):
+                if not stored.add(reading, trust_boot=True):
                     continue
             keys = tuple(reading.values)
             cells = fresh.get(keys)

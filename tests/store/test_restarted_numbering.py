@@ -15,6 +15,7 @@ from gateway.store.writer import Writer
 from tests.records import stored_fields
 
 START = 1_798_877_703.0
+RANDOM_BOOT = 2**29 + 7
 decode = ReadingDecoder(QUANTITIES).decode
 
 # What a device says of the time, given the true time and the seconds since its numbering began.
@@ -32,11 +33,12 @@ class Gateway:
     """A record that is opened anew for each commit, as after a kill, or else kept open."""
 
     def __init__(self, folder, is_killed):
-        self.folder, self.now = folder, START
+        self.folder, self.now, self.boot = folder, START, 1
         self.writer, self._is_killed = Writer(folder), is_killed
 
     def take(self, *payloads, live=True, moved=0):
-        readings = decode("w1", json.dumps([{"boot": 1} | fields for fields in payloads]).encode(), self.now)
+        message = json.dumps([{"boot": self.boot} | fields for fields in payloads])
+        readings = decode("w1", message.encode(), self.now)
         for reading in readings:
             reading.live = live
             reading.time += moved
@@ -61,7 +63,7 @@ class Gateway:
 
     @property
     def confirmed(self):
-        return self.writer.stored_ranges("w1", 1)
+        return self.writer.stored_ranges("w1", self.boot)
 
 
 @pytest.fixture(params=["running", "killed", "killed after a checkpoint"])
@@ -75,6 +77,7 @@ def gateway(request, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("clock", CLOCKS)
 def test_every_run_is_stored_and_only_the_newest_is_confirmed(gateway, clock):
+    gateway.boot = RANDOM_BOOT  # and yet it never changes
     for length in (20, 1, 3, 19, 4):
         sent = gateway.run(range(length), clock)
         assert gateway.confirmed == [[0, length - 1]]
@@ -135,6 +138,7 @@ def test_resent_greetings_readings_and_calls_are_stored_once_however_they_are_re
 def test_resends_dated_by_their_age_are_stored_once_after_a_delay_or_a_step_of_the_clock(
     gateway, first, shift
 ):
+    gateway.boot = RANDOM_BOOT
     sent = gateway.run([*range(20), 21, 22], "age")
     sent.append({"seq": 23, "sos": True, "age_ms": 40})
     gateway.take(sent[-1])
@@ -147,16 +151,27 @@ def test_resends_dated_by_their_age_are_stored_once_after_a_delay_or_a_step_of_t
     assert (sorted(gateway.stored), gateway.confirmed) == ([*range(26)], [[0, 25]])
 
 
-def test_a_restart_is_seen_though_each_reading_is_as_old_as_a_resend(gateway):
+@pytest.mark.parametrize(("boot", "stored"), [(1, [20, 21, 22, 23]), (RANDOM_BOOT, [22, 23])])
+def test_a_restart_is_seen_though_each_reading_is_as_old_as_a_resend(gateway, boot, stored):
+    gateway.boot = boot
     gateway.run(range(40), "age", co=0)
     for seq in range(20, 24):
         gateway.now += 60
         gateway.take({"seq": seq, "co": 0, "age_ms": 30_000})
 
-    assert gateway.stored[40:] == [21, 22, 23]
+    assert gateway.stored[40:] == stored
+
+
+@pytest.mark.parametrize("clock", ["none", "age"])
+def test_a_fixed_boot_that_looks_random_costs_only_seconds_of_unchanged_values(gateway, clock):
+    gateway.boot = RANDOM_BOOT
+    gateway.run([*range(20)] * 3, clock, co=0)
+
+    assert gateway.stored == [*range(20), *range(6, 20), *range(20)]
 
 
 def test_each_press_of_a_button_that_is_slow_to_connect_is_stored(gateway):
+    gateway.boot = RANDOM_BOOT
     for _ in range(3):
         gateway.now += 600
         gateway.take({"seq": 0, "sos": True, "age_ms": 8000})

@@ -1,5 +1,7 @@
 from itertools import pairwise
+from random import Random
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -61,3 +63,31 @@ def test_a_restart_unheard_on_a_clock_that_stopped_in_the_past_is_no_repeat():
     assert not any(sequences.add(sent(seq, 1500, 3000)) for seq in (100, 101, 102, 100))
     trickle = [sequences.add(sent(seq, 2000, 4000 + 5 * seq)) for seq in range(50, 56)]
     assert trickle == [False, False, True, True, True, True]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_random_boot_is_stored_once_through_delays_redeliveries_and_steps_of_the_clock(seed):
+    """The tag dates each reading by its age, and sends it again until it hears that it is stored."""
+    dice, sequences, stored = Random(seed), Sequences(), []
+    held, on_the_way, delivered, step = {}, [], [], 0.0
+    for now in range(400):
+        held[now] = now
+        due = [seq for seq, sent in held.items() if (now - sent) % 12 == 0]
+        if dice.random() < 0.7:
+            on_the_way += [(seq, now - seq + 0.05) for seq in due]
+        if dice.random() < 0.05:
+            step = dice.uniform(-12, 12) * 3600
+        if dice.random() < 0.8:
+            continue
+        on_the_way.sort(key=lambda message: message[0] != 200)  # the SOS overtakes
+        redelivered = delivered[-dice.randint(1, 20) :] if dice.random() < 0.3 else []
+        delivered, on_the_way, arrived = on_the_way, [], 1e9 + now + step
+        for seq, age in redelivered + delivered:
+            values = {"heart_rate": 70.0 + seq % 17} | ({"sos": True} if seq == 200 else {})
+            reading = Reading("w1", arrived - age, arrived, values, 2**29, seq, live=dice.random() < 0.9)
+            if sequences.add(reading, trust_boot=True):
+                stored.append(seq)
+        if dice.random() < 0.5:
+            held = {seq: sent for seq, sent in held.items() if seq not in stored}
+
+    assert len(stored) == len(set(stored)) > 300
