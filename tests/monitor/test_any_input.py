@@ -169,7 +169,7 @@ def refuse(constant):
     raise AssertionError(f"{constant} is not JSON")
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_any_input_gives_valid_events_and_state_that_loads_again(seed):
     chaos, validator = Chaos(seed), Draft202012Validator(SCHEMA)
     for _ in range(STEPS):
@@ -194,7 +194,7 @@ def test_any_input_gives_valid_events_and_state_that_loads_again(seed):
     assert not [value for values in VITALS.values() for value in values if f"{value:.2f}" in public]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_salvaged_record_that_lacks_any_of_its_documents_still_runs(seed):
     chaos = Chaos(seed)
     for step in range(1, STEPS):

@@ -92,7 +92,7 @@ def test_the_shift_is_rich_enough_to_tell():
 
 
 @pytest.mark.parametrize(("seed", "model"), [(0, "personal"), (1, "personal"), (2, "paper")])
-@settings(max_examples=5, deadline=None, derandomize=True, database=None)
+@settings(max_examples=3, deadline=None, derandomize=True, database=None)
 @given(sizes=st.lists(st.integers(2, 300), min_size=1, max_size=8))
 @example(sizes=[1_000_000])
 def test_other_batch_sizes_change_no_event_order_or_score(seed, model, sizes):

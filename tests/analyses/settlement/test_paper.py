@@ -97,4 +97,4 @@ def test_the_default_beats_the_papers_claim_and_the_best_baseline():
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_the_estimator_passes_the_scikit_learn_checks():
-    check_estimator(HCLSSVM())
+    check_estimator(HCLSSVM(C=100, sig2=10))
