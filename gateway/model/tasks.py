@@ -15,7 +15,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 STEP = 0.0004  # s
-# On an overloaded gateway such short steps would leave a page out of date, so those of overdue work grow.
+# On an overloaded gateway one step a turn would leave a page out of date, so overdue work takes ever more.
 OVERDUE_AFTER = 1.5  # s
 DOUBLES_EVERY = 0.15  # s
 MOST_DOUBLINGS = 10
@@ -29,8 +29,12 @@ async def give_way() -> None:
     Callers go on one at a time, so an emergency waits for one step at most, however many are at work.
     """
     async with _queue(asyncio.get_running_loop(), "steps"):
-        for _ in range(TURNS_FOR_AN_EMERGENCY):
-            await asyncio.sleep(0)
+        await _let_emergencies_pass()
+
+
+async def _let_emergencies_pass() -> None:
+    for _ in range(TURNS_FOR_AN_EMERGENCY):
+        await asyncio.sleep(0)
 
 
 @lru_cache(2)
@@ -44,22 +48,28 @@ async def in_steps(work: Steps[T]) -> T:
 
 async def timed_in_steps(work: Steps[T]) -> tuple[T, float]:
     """Also gives the processor's seconds that the work took."""
-    spent, overdue_at = 0.0, time.perf_counter() + OVERDUE_AFTER
+    spent, overdue_at, loop = 0.0, time.perf_counter() + OVERDUE_AFTER, asyncio.get_running_loop()
     while True:
         # All such work shares one place in the queue, so that many requests do not crowd out the readings.
-        async with _queue(asyncio.get_running_loop(), "long work"):
-            await give_way()
-        began, now = time.thread_time(), time.perf_counter()
-        until = now + STEP * 2 ** min(max(0, now - overdue_at) / DOUBLES_EVERY, MOST_DOUBLINGS)
-        if gc.get_count()[0] > MOST_UNCOLLECTED:  # or a view's rows pile up for one long collection
-            gc.collect(0)
-        try:
-            next(work)
-            while time.perf_counter() < until:
-                next(work)
-        except StopIteration as end:
-            return end.value, spent + time.thread_time() - began
-        spent += time.thread_time() - began
+        async with _queue(loop, "long work"), _queue(loop, "steps"):
+            doublings = min(max(0, time.perf_counter() - overdue_at) / DOUBLES_EVERY, MOST_DOUBLINGS)
+            for _ in range(int(2**doublings)):
+                await _let_emergencies_pass()
+                began = time.thread_time()
+                try:
+                    _take_a_step(work)
+                except StopIteration as end:
+                    return end.value, spent + time.thread_time() - began
+                spent += time.thread_time() - began
+
+
+def _take_a_step(work: Steps[T]) -> None:
+    until = time.perf_counter() + STEP
+    if gc.get_count()[0] > MOST_UNCOLLECTED:  # or a view's rows pile up for one long collection
+        gc.collect(0)
+    next(work)
+    while time.perf_counter() < until:
+        next(work)
 
 
 async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

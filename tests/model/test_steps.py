@@ -30,9 +30,11 @@ def test_json_in_steps_is_the_same_json(content):
     assert at_once(json_in_steps(content)) == to_json(content)
 
 
+@pytest.mark.parametrize("overdue_after", [1e9, -1e9])
 @pytest.mark.parametrize("jobs", [1, 10])
-async def test_a_message_waits_for_no_further_step_however_many_are_at_work(jobs, monkeypatch):
+async def test_a_message_waits_for_no_further_step_however_many_are_at_work(jobs, overdue_after, monkeypatch):
     monkeypatch.setattr(tasks, "STEP", 0)
+    monkeypatch.setattr(tasks, "OVERDUE_AFTER", overdue_after)
     ours, theirs = socket.socketpair()
     reader, writer = await asyncio.open_connection(sock=ours)
     story = []
@@ -59,10 +61,9 @@ def test_freeing_in_steps_leaves_whoever_still_has_the_content_all_of_it():
     assert (rows, len(SHEET.rows), SHEET.counts) == ([], 2, {"a": 1})
 
 
-async def test_overdue_work_takes_longer_steps(monkeypatch):
-    monkeypatch.setattr(tasks, "STEP", 1e-12)
+async def test_overdue_work_takes_many_steps_in_a_turn(monkeypatch):
+    monkeypatch.setattr(tasks, "STEP", 0)
     monkeypatch.setattr(tasks, "OVERDUE_AFTER", -1e9)
-    monkeypatch.setattr(tasks, "MOST_DOUBLINGS", 60)
     story = []
     await asyncio.gather(*(in_steps(map_in_steps(story.append, letters)) for letters in ("abc", "xyz")))
     assert "".join(story) == "abcxyz"
