@@ -46,7 +46,7 @@ examples: .venv/.dev
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q detector gateway simulators
 
 # `python -m benchmarks --help` lists the others.
-NAMES ?= gateway replay models startup store
+NAMES ?= gateway replay disk models startup
 bench: .venv/.dev servers
 	$(COMPILED) -m benchmarks $(NAMES)
 
