@@ -2,7 +2,7 @@
 
 from gateway.model.events import RANK, Severity
 from gateway.model.quantities import keys_of_the_air
-from gateway.model.steps import Steps, map_in_steps
+from gateway.model.steps import Steps
 from gateway.model.times import iso
 from gateway.monitor.devices import NEVER, Device
 from gateway.monitor.fitness import charge_needed, flaws_of
@@ -83,8 +83,12 @@ class DeviceViews:
 
     def _views_of(self, devices: list[Device]) -> Steps[list[DeviceView]]:
         yield
-        severities = severities_by_device(self._site)
-        return (yield from map_in_steps(lambda each: self._device(each, severities.get(each.name)), devices))
+        severities, views = severities_by_device(self._site), []
+        for listed in devices:
+            if device := self._site.devices.known.get(listed.name):  # it may have been retired meanwhile
+                views.append(self._device(device, severities.get(device.name)))
+            yield
+        return views
 
     def _device(self, device: Device, severity: Severity | None) -> DeviceView:
         is_vehicle = device.name in self._site.devices.vehicles

@@ -226,3 +226,13 @@ def test_a_mistyped_area_gets_no_face_and_so_becomes_no_area():
     rig.act("face", area="South", position=5, new=True)
     rig.act("evacuate", area="South")
     assert rig.one("evacuation").area == "South"
+
+
+def test_a_device_that_is_retired_while_the_list_is_made_is_left_out():
+    rig = Rig(devices={"n1": {"position": 50}})
+    rig.run(MINUTE, n1={"co": 0}, n2={"co": 0, "position": 90})
+    rig.act("move_device", device="n2", position=120)
+    making = rig.monitor.views().devices.listed()
+    next(making)
+    rig.act("retire", device="n2")
+    assert [each.name for each in at_once(making)] == ["n1"]
