@@ -45,6 +45,8 @@ class Evidence:
             self.calls.append(report)
         if isinstance(device, Tag) and is_current and "position" in report.content:
             self._note_sign_of_life(device, report)
+        elif report.has_fix:  # it has waited in the broker, and still says where the tag was
+            self._fixed_at[device] = max(self._fixed_at[device], report.taken)
         for quantity, hazard in report.hazards.items():
             value = report.content[quantity]
             self.values[device.name, quantity].append((now if is_queued else report.taken, value))
