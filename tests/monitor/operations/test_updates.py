@@ -213,7 +213,7 @@ def test_code_goes_only_when_asked_and_restarts_the_tag_only_while_it_is_outside
     site.live(10, w1=well(30))
     assert site.shown("w1", "code") == "waiting not_outside" and site.told("install") == []
     site.walk("w1", 30, -30)
-    site.live(2, w1=OUTSIDE)
+    site.live(4, w1=OUTSIDE)
     assert site.told("install") == ["w1"]
     site.reports_that("w1", CODE.id, trial=True)
     site.live(2, w1=OUTSIDE)
@@ -297,10 +297,19 @@ def test_whatever_happens_code_goes_only_to_a_tag_whose_last_position_is_outside
     assert sent
 
 
+def test_one_wrong_position_outside_restarts_no_tag(site):
+    site.reports_that("w1", ready=CODE.id)
+    site.act("update_code", tag="w1")
+    site.live(20, w1=well(10))
+    site.live(2, w1=well(-1))
+    site.live(10, w1={"heart_rate": 70})
+    assert site.told("install") == []
+
+
 def test_a_cancelled_update_stops_at_once(site):
     site.reports_that("w1")
     site.act("update_code", all_tags=True)
-    site.live(2, w1=OUTSIDE)
+    site.live(4, w1=OUTSIDE)
     assert site.told("offer") == ["w1"]
     site.act("cancel_update", tag="w1")
     site.says("w1", fetch=CODE.id, **{"from": 0})
@@ -312,7 +321,7 @@ def test_a_cancelled_update_stops_at_once(site):
 def test_code_that_was_rolled_back_is_sent_again_only_on_a_new_request(site):
     site.reports_that("w1")
     site.act("update_code", tag="w1")
-    site.live(2, w1=OUTSIDE)
+    site.live(4, w1=OUTSIDE)
     asked = json.loads(site.orders.pop()[1]["terms"])["asked"]
     site.reports_that("w1", refused={"id": CODE.id, "why": "rolled_back", "asked": asked})
     site.restart(clean=False)

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from gateway.model.updates import Running
-from gateway.monitor.devices import Device
+from gateway.monitor.devices import NEVER, Device
 from gateway.monitor.operations.orders import Orders
 from gateway.monitor.presence import Presences
 from gateway.monitor.site import Site
@@ -34,6 +34,7 @@ def _is_outside(site: Site, tag: Device) -> bool:
         presence is not None
         and not (presence.inside or presence.doubt or tag.kept_by)
         and tag.position is not None
+        and presence.since < (presence.located_at or NEVER)  # the one that counted it out may be wrong
         and site.devices.is_placed(tag)
         and site.devices.is_current(tag, "position", site.now.time)
         and not site.layout.is_inside(tag.area, tag.position)
