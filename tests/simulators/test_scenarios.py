@@ -183,8 +183,8 @@ def test_blast_fumes_are_advisories_until_someone_walks_in():
 
 @pytest.mark.long
 def test_two_shifts_give_at_most_six_alarms_an_hour_for_each_200_workers():
-    """With a tenth of the crew, and so a tenth of the allowance. `replay two-shifts` runs them all."""
-    size, full = 20, SCENARIOS["two-shifts"]
+    """With a fifth of the crew, and so a fifth of the allowance. `replay two-shifts` runs them all."""
+    size, full = 40, SCENARIOS["two-shifts"]
     run = Run(replace(full, play=partial(full.play, size=size, reports_every=10)))
 
     wearers = []
