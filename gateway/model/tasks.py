@@ -29,10 +29,11 @@ async def give_way() -> None:
     Callers go on one at a time, so an emergency waits for one step at most, however many are at work.
     """
     async with _queue(asyncio.get_running_loop(), "steps"):
-        await _let_emergencies_pass()
+        await let_emergencies_pass()
 
 
-async def _let_emergencies_pass() -> None:
+async def let_emergencies_pass() -> None:
+    """Unlike `give_way`, it queues behind no other work."""
     for _ in range(TURNS_FOR_AN_EMERGENCY):
         await asyncio.sleep(0)
 
@@ -54,7 +55,7 @@ async def timed_in_steps(work: Steps[T]) -> tuple[T, float]:
         async with _queue(loop, "long work"), _queue(loop, "steps"):
             doublings = min(max(0, time.perf_counter() - overdue_at) / DOUBLES_EVERY, MOST_DOUBLINGS)
             for _ in range(int(2**doublings)):
-                await _let_emergencies_pass()
+                await let_emergencies_pass()
                 began = time.thread_time()
                 try:
                     _take_a_step(work)

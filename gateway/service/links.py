@@ -16,7 +16,7 @@ from gateway.model.clocks import Clocks, Link
 from gateway.model.readings import Inspection, Item, Reading
 from gateway.model.sequences import Boot
 from gateway.model.tally import Tally
-from gateway.model.tasks import TURNS_FOR_AN_EMERGENCY, give_way
+from gateway.model.tasks import give_way, let_emergencies_pass
 from gateway.model.topics import Topics
 from gateway.mqtt.connection import Connection, Session, stay_connected
 from gateway.mqtt.packets import MqttMessage, payload_bytes
@@ -90,7 +90,7 @@ class Links:
             while True:
                 messages = await connection.receive()
                 await self._take(
-                    connection, messages, intake, SLICE, _let_loop_turn, self._hurry_confirmations
+                    connection, messages, intake, SLICE, let_emergencies_pass, self._hurry_confirmations
                 )
 
     async def _take_readings(self, connection: Connection) -> NoReturn:
@@ -139,9 +139,3 @@ class Links:
         for item in items:
             if isinstance(item, Reading):
                 self._confirmations.hurry(item)
-
-
-async def _let_loop_turn() -> None:
-    """Unlike `give_way`, it queues behind no other work."""
-    for _ in range(TURNS_FOR_AN_EMERGENCY):
-        await asyncio.sleep(0)
